@@ -1,0 +1,1 @@
+"""Tests whether a coding agent still follows its skills, rules and agent definitions."""

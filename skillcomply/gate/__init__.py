@@ -1,0 +1,1 @@
+"""The decision, from all trials, whether head is worse than base."""

@@ -1,0 +1,43 @@
+"""What the statistics see of one target's trials, and what they answer."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+Side = Literal["base", "head"]
+Level = Literal["supportive", "neutral", "competing"]
+Outcome = Literal["regressed", "inconclusive", "no_regression", "improved"]
+
+
+@dataclass(frozen=True)
+class Observation:
+    """One valid trial that has a score."""
+
+    scenario: str
+    engaged: bool  # the target's body reached the model
+    steps: Mapping[str, bool]  # whether each gated step passed; skipped steps are left out
+
+    @property
+    def score(self) -> float:
+        return sum(self.steps.values()) / len(self.steps)
+
+
+@dataclass(frozen=True)
+class Evidence:
+    scenarios: Mapping[str, Level]  # by id
+    base: Sequence[Observation]
+    head: Sequence[Observation]
+
+
+@dataclass(frozen=True)
+class Rules:
+    targets: int = 1  # how many targets share the pull request's error rate
+    thorough: bool = False
+    critical: frozenset[str] = frozenset()  # steps whose loss matters most
+
+
+@dataclass(frozen=True)
+class Finding:
+    outcome: Outcome
+    steps: tuple[str, ...] = ()  # those that fell, worst first
+    scenarios: tuple[str, ...] = ()  # where they fell
