@@ -1,0 +1,151 @@
+"""The one-look gate, for a fixed number of trials: a permutation test, stratified by scenario.
+
+If the edit changed nothing, then within a scenario it is chance which trials are called base.
+So the error rate holds by construction, however the steps depend on each other.
+"""
+
+import random
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import combinations, product
+from math import ceil, comb, fsum, prod, sqrt
+from statistics import fmean
+
+from skillcomply.gate.evidence import Evidence, Finding, Observation, Rules
+from skillcomply.gate.rates import scenario_drops, step_drop, step_ids, where_fell
+from skillcomply.gate.sensitivity import smallest_noticed_drop
+
+TARGET_ERROR_RATE = 0.02
+PULL_REQUEST_ERROR_RATE = 0.05
+MOST_EXACT_DEALS = 10_000
+TAIL_DRAWS = 50  # random deals expected beyond the threshold; sets how many are drawn
+CRITICAL_WEIGHT = 1.15
+STANDARD_DROP_IN_SIGHT = 2.0
+RATE_DROP_IN_SIGHT = 0.3
+ROUNDING = 1e-9
+
+# One number for each step, then one for the overall score.
+Vector = tuple[float, ...]
+
+
+@dataclass(frozen=True)
+class _Stratum:
+    """One scenario's trials, scaled so that summing base's gives the standardised drops."""
+
+    base: list[Vector]
+    head: list[Vector]
+
+
+def judge(evidence: Evidence, rules: Rules) -> Finding:
+    steps = step_ids(evidence)
+    strata = _standardise(evidence, steps, rules)
+    drops = _observed(strata)
+    by_step = dict(zip(steps, drops, strict=False))
+    worst_first = sorted(steps, key=lambda step: -by_step[step])
+    in_sight = [step for step in worst_first if _in_sight(evidence, step, by_step[step])]
+    fallen = tuple(in_sight or [step for step in worst_first if by_step[step] > ROUNDING])
+    if _significant(strata, rules):
+        return Finding("regressed", fallen, where_fell(evidence, fallen))
+    if in_sight or drops[-1] >= STANDARD_DROP_IN_SIGHT:
+        return Finding("inconclusive", fallen, where_fell(evidence, fallen))
+    swapped = [_Stratum(stratum.head, stratum.base) for stratum in strata]
+    if drops[-1] < 0 and _significant(swapped, rules):
+        return Finding("improved")
+    return Finding("no_regression")
+
+
+def smallest_visible_drop(evidence: Evidence, rules: Rules) -> float | None:
+    """The smallest fall in one step's pass rate that would have blocked, in this many trials."""
+    steps = step_ids(evidence)
+    return smallest_noticed_drop(
+        evidence, lambda worse: _significant(_standardise(worse, steps, rules), rules)
+    )
+
+
+def _in_sight(evidence: Evidence, step: str, standard_drop: float) -> bool:
+    return (
+        standard_drop >= STANDARD_DROP_IN_SIGHT
+        or step_drop(evidence, step) >= RATE_DROP_IN_SIGHT
+        or 1.0 in scenario_drops(evidence, step).values()
+    )
+
+
+def _standardise(evidence: Evidence, steps: Sequence[str], rules: Rules) -> list[_Stratum]:
+    centred = [_centre(evidence, scenario, steps) for scenario in sorted(evidence.scenarios)]
+    variances = _total([_variances(stratum) for stratum in centred])
+    weights = [CRITICAL_WEIGHT if step in rules.critical else 1.0 for step in steps] + [1.0]
+    scales = [w / sqrt(v) if v > ROUNDING else 0.0 for w, v in zip(weights, variances, strict=True)]
+
+    def scaled(trials: list[Vector]) -> list[Vector]:
+        return sorted(tuple(x * s for x, s in zip(t, scales, strict=True)) for t in trials)
+
+    return [_Stratum(scaled(stratum.base), scaled(stratum.head)) for stratum in centred]
+
+
+def _centre(evidence: Evidence, scenario: str, steps: Sequence[str]) -> _Stratum:
+    """Each result less its scenario's mean. A skipped step is 0, so it favours neither side."""
+    base = [seen for seen in evidence.base if seen.scenario == scenario]
+    head = [seen for seen in evidence.head if seen.scenario == scenario]
+    both = base + head
+    means = {s: fmean([o.steps[s] for o in both if s in o.steps] or [0]) for s in steps}
+    mean_score = fmean(seen.score for seen in both)
+
+    def centred(seen: Observation) -> Vector:
+        by_step = (seen.steps[s] - means[s] if s in seen.steps else 0.0 for s in steps)
+        return (*by_step, seen.score - mean_score)
+
+    return _Stratum(sorted(map(centred, base)), sorted(map(centred, head)))
+
+
+def _variances(stratum: _Stratum) -> Vector:
+    """The variance of base's sum over all deals."""
+    trials = stratum.base + stratum.head
+    factor = len(stratum.base) * len(stratum.head) / (len(trials) * (len(trials) - 1))
+    return tuple(factor * fsum(x * x for x in column) for column in zip(*trials, strict=True))
+
+
+def _total(vectors: Sequence[Vector]) -> Vector:
+    return tuple(map(sum, zip(*vectors, strict=True)))
+
+
+def _observed(strata: Sequence[_Stratum]) -> Vector:
+    return _total([trial for stratum in strata for trial in stratum.base])
+
+
+def _significant(strata: Sequence[_Stratum], rules: Rules) -> bool:
+    error_rate = min(TARGET_ERROR_RATE, PULL_REQUEST_ERROR_RATE / rules.targets)
+    observed = max(_observed(strata)) - ROUNDING
+    count = prod(comb(len(s.base) + len(s.head), len(s.base)) for s in strata)
+    if count <= max(MOST_EXACT_DEALS, TAIL_DRAWS / error_rate):
+        deals = _all_deals(strata)
+        allowed = error_rate * count
+    else:
+        draws = ceil(TAIL_DRAWS / error_rate)
+        deals = _random_deals(strata, draws)
+        allowed = error_rate * (draws + 1) - 1  # the real deal counts as one more
+    as_extreme = 0
+    for drops, ways in deals:
+        if max(drops) >= observed:
+            as_extreme += ways
+            if as_extreme > allowed:
+                return False
+    return True
+
+
+def _all_deals(strata: Sequence[_Stratum]) -> Iterator[tuple[Vector, int]]:
+    """The drops under each way to deal the trials to the sides, and how many ways give them."""
+    hands = [
+        Counter(map(_total, combinations(sorted(s.base + s.head), len(s.base)))).items()
+        for s in strata
+    ]
+    for deal in product(*hands):
+        sums, ways = zip(*deal, strict=True)
+        yield _total(sums), prod(ways)
+
+
+def _random_deals(strata: Sequence[_Stratum], draws: int) -> Iterator[tuple[Vector, int]]:
+    rng = random.Random(0)
+    pools = [(sorted(s.base + s.head), len(s.base)) for s in strata]
+    for _ in range(draws):
+        yield _total([trial for pool, size in pools for trial in rng.sample(pool, size)]), 1
