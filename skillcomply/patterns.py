@@ -1,0 +1,59 @@
+"""Regexes and globs. They come from a model or a pull request, so they run in linear time."""
+
+from functools import lru_cache
+from typing import Any
+
+import re2
+
+_GLOB_TOKEN = re2.compile(r"(?s)\*\*/|\*\*|\[[!^]?[^\]]+\]|\\.|.")
+_WILDCARDS = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
+
+
+@lru_cache(maxsize=4096)
+def compile_regex(pattern: str) -> Any:
+    options = re2.Options()
+    options.log_errors = False
+    try:
+        return re2.compile(pattern, options)
+    except re2.error as error:
+        reason = error.args[0].decode("utf-8", "replace")
+        raise ValueError(
+            f"{pattern!r} is not an RE2 regex ({reason}); RE2 has no lookaround or "
+            "backreferences, so exclude with `not`"
+        ) from None
+
+
+def found(pattern: str, text: str) -> bool:
+    return compile_regex(pattern).search(text) is not None
+
+
+def found_in_lines(pattern: str, text: str) -> bool:
+    """Like `found`, with `^` and `$` at the ends of each line."""
+    return found(f"(?m){pattern}", text)
+
+
+@lru_cache(maxsize=4096)
+def compile_glob(glob: str) -> Any:
+    """Glob libraries compile to backtracking regexes, so this translates to RE2."""
+    parts, open_braces = [], 0
+    for token in _GLOB_TOKEN.findall(glob.removeprefix("./") + ("**" if glob[-1:] == "/" else "")):
+        if token in _WILDCARDS:
+            parts.append(_WILDCARDS[token])
+        elif token == "{":
+            open_braces += 1
+            parts.append("(?:")
+        elif token in (",", "}") and open_braces:
+            open_braces -= token == "}"
+            parts.append("|" if token == "," else ")")
+        elif token[0] == "[" and len(token) > 1:
+            parts.append("[^" + token[2:] if token[1] == "!" else token)
+        else:
+            parts.append(re2.escape(token[-1]))
+    try:
+        return compile_regex("(?s)" + "".join(parts))
+    except ValueError:
+        raise ValueError(f"{glob!r} is not a glob: check its braces and brackets") from None
+
+
+def glob_matches(glob: str, path: str) -> bool:
+    return compile_glob(glob).fullmatch(path) is not None

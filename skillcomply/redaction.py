@@ -1,0 +1,22 @@
+"""Keeps secrets out of all that we write. One list serves the process, so no writer can miss it."""
+
+import base64
+import json
+
+_MASK = "[redacted]"
+_SHORTEST_SECRET = 8  # masking a placeholder such as "x" or "dummy" would mangle ordinary text
+_secrets: tuple[str, ...] = ()
+
+
+def protect(secret: str) -> None:
+    global _secrets
+    if len(secret) >= _SHORTEST_SECRET:
+        encoded = base64.b64encode(secret.encode(errors="replace")).decode().rstrip("=")
+        spellings = {secret, json.dumps(secret)[1:-1], encoded, *_secrets}
+        _secrets = tuple(sorted(spellings, key=len, reverse=True))
+
+
+def redact(text: str) -> str:
+    for secret in _secrets:
+        text = text.replace(secret, _MASK)
+    return text

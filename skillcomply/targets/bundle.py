@@ -1,0 +1,82 @@
+"""The files that make up a target: a skill's whole folder, or a rule with its imports."""
+
+import json
+import posixpath
+import re
+from pathlib import PurePosixPath
+
+from skillcomply.errors import InputError
+from skillcomply.targets.model import OUR_FOLDER, File, Target, Version
+from skillcomply.targets.tree import Tree
+from skillcomply.text import decode
+
+_MOST_BYTES = 100 * 2**20
+_MOST_LINKED_FOLDERS = 3  # one inside another
+_IMPORT_DEPTH = 5  # Claude Code's limit
+_CODE = re.compile(r"^(```|~~~).*?^\1|`[^`\n]*`", re.DOTALL | re.MULTILINE)
+_IMPORT = re.compile(r"(?<!\S)@((?:\\ |[^\s#])+)")
+# When the skill is the whole repository, these are not part of it.
+_REPOSITORY_OWN = re.compile(r"\.github/|\.claude/|(CLAUDE|AGENTS)\.md$")
+
+
+def members(tree: Tree, target: Target) -> dict[str, str]:
+    """Each path of the target, with the path that holds its content once links are followed."""
+    if target.kind == "skill":
+        paths = _folder_members(tree, target.folder, target.folder, _MOST_LINKED_FOLDERS)
+        return {path: real for path, real in paths.items() if not _REPOSITORY_OWN.match(path)
+                or target.folder}  # fmt: skip
+    found: dict[str, str] = {}
+    pending = [target.path]
+    for _ in range(1 + _IMPORT_DEPTH if target.kind == "rule" else 1):
+        fresh = {path: real for path in pending if (real := _real_file(tree, path))}
+        found |= fresh
+        imported = (name for path, real in fresh.items() for name in _imports(tree, path, real))
+        pending = [path for path in imported if path not in found]
+    return found
+
+
+def _real_file(tree: Tree, path: str) -> str | None:
+    real = tree.resolve(path)
+    # The exam must never reach a sandbox, whatever links to it.
+    return real if real and tree.mode(real) and OUR_FOLDER not in real.split("/") else None
+
+
+def _folder_members(tree: Tree, shown_as: str, folder: str, links_left: int) -> dict[str, str]:
+    found = {}
+    for path in tree.under(folder):
+        shown = posixpath.join(shown_as, path.removeprefix(folder).lstrip("/"))
+        if real := _real_file(tree, path):
+            found[shown] = real
+        elif links_left and (linked := tree.resolve(path)) and not path.startswith(linked + "/"):
+            found |= _folder_members(tree, shown, linked, links_left - 1)
+    return found
+
+
+def _imports(tree: Tree, path: str, real: str) -> list[str]:
+    prose = _CODE.sub(" ", decode(tree.read(real)))
+    names = [name.replace("\\ ", " ").rstrip(".,;:!?)") for name in _IMPORT.findall(prose)]
+    relative = [name for name in names if not name.startswith(("/", "~"))]
+    return [posixpath.normpath(posixpath.join(posixpath.dirname(path), name)) for name in relative]
+
+
+def load_version(tree: Tree, target: Target) -> Version:
+    files, size = {target.path: File(content=b"")}, 0
+    for path, real in members(tree, target).items():
+        files[path] = File(content=tree.read(real), executable=tree.mode(real) == "executable")
+        size += len(files[path].content)
+        if size > _MOST_BYTES:
+            raise InputError(
+                f"{target.path} and its files hold more than {_MOST_BYTES >> 20} MB. Move the "
+                "large files out, or list the target under `exclude` in the settings."
+            )
+    return Version(target=target, files=files, plugin=_plugin_name(tree, target))
+
+
+def _plugin_name(tree: Tree, target: Target) -> str | None:
+    for folder in PurePosixPath(target.path).parents:
+        if manifest := tree.read_if_present(str(folder / ".claude-plugin/plugin.json")):
+            try:
+                return str(json.loads(decode(manifest))["name"])
+            except (ValueError, KeyError, TypeError):
+                return None
+    return None

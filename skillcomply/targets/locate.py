@@ -1,0 +1,62 @@
+"""The targets that a path on the command line names."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path, PurePosixPath
+
+from skillcomply.errors import InputError
+from skillcomply.targets.discover import describe, discover, kind_by_path
+from skillcomply.targets.git import Repository
+from skillcomply.targets.model import OUR_FOLDER, SKILL_FILE, Target
+from skillcomply.targets.tree import DiskTree
+
+_SEE_LIST = "`skillcomply list` shows the targets here."
+
+
+def tree_around(path: Path) -> tuple[DiskTree, str]:
+    """The project that holds `path`, and the path within it."""
+    if not path.exists():
+        raise InputError(f"{path} does not exist. {_SEE_LIST}")
+    path = path.resolve()
+    folder = path if path.is_dir() else path.parent
+    if repository := Repository.around(folder):
+        root = repository.root.resolve()
+        ignored = path != root and _is_ignored(repository, path)
+        tree = DiskTree(root, None if ignored else repository)
+    else:
+        marked = (parent for parent in (folder, *folder.parents) if (parent / OUR_FOLDER).is_dir())
+        here = Path.cwd().resolve()
+        tree = DiskTree(next(marked, here if path.is_relative_to(here) else folder))
+    return tree, "" if path == tree.root else path.relative_to(tree.root).as_posix()
+
+
+def _is_ignored(repository: Repository, path: Path) -> bool:
+    listed = repository.run(
+        "ls-files", "--cached", "--others", "--exclude-standard", "--", str(path)
+    )
+    return not listed
+
+
+def locate(arguments: Sequence[Path]) -> tuple[DiskTree, list[Target]]:
+    places = [tree_around(argument) for argument in arguments]
+    tree = places[0][0]
+    if len({each.root for each, _ in places}) > 1:
+        roots = " and ".join(sorted({os.fspath(each.root) for each, _ in places}))
+        raise InputError(f"These targets lie in different projects ({roots}). Run each by itself.")
+    targets = {target.path: target for _, path in places for target in _named(tree, path)}
+    return tree, list(targets.values())
+
+
+def _named(tree: DiskTree, path: str) -> list[Target]:
+    place = PurePosixPath(path)
+    for folder in (place, *place.parents[:-1]):
+        if tree.mode(main := str(folder / SKILL_FILE)):
+            return [describe(tree, main, "skill")]
+    if tree.mode(path):
+        kind = kind_by_path(path) or kind_by_path(f"{tree.name}/{path}")
+        if kind is None and place.suffix.lower() not in (".md", ".mdc"):
+            raise InputError(f"{path} is not a skill, a rule or an agent definition. {_SEE_LIST}")
+        return [describe(tree, path, kind or "rule")]
+    if targets := discover(tree, folder=path):
+        return targets
+    raise InputError(f"{path or tree.root} holds no skill, rule or agent definition. {_SEE_LIST}")

@@ -1,0 +1,81 @@
+"""A target, and one version of its files."""
+
+import hashlib
+import posixpath
+from functools import cached_property
+from typing import Literal
+
+from skillcomply.frozen import Frozen
+from skillcomply.targets.header import Header, read_header
+from skillcomply.text import decode
+
+Kind = Literal["skill", "rule", "agent"]
+ChangeKind = Literal["added", "modified", "renamed", "removed"]
+
+SKILL_FILE = "SKILL.md"
+MEMORY_FILES = ("CLAUDE.md", "CLAUDE.local.md", "AGENTS.md")
+OUR_FOLDER = ".skillcomply"
+
+
+class Target(Frozen):
+    path: str  # of the main file
+    kind: Kind
+    name: str
+    problems: tuple[str, ...] = ()
+    header_fault: str | None = None  # why an agent would drop it, or not see its description
+    aliases: tuple[str, ...] = ()  # other paths that reach it through links
+
+    @property
+    def folder(self) -> str:
+        return posixpath.dirname(self.path)
+
+
+class File(Frozen):
+    content: bytes
+    executable: bool = False
+
+    @property
+    def text(self) -> str | None:
+        """None for a binary file."""
+        text = decode(self.content)
+        return None if "\0" in text else text
+
+
+class Version(Frozen):
+    """A target with all its files, by their paths in the repository."""
+
+    target: Target
+    files: dict[str, File]
+    plugin: str | None = None  # the name of the plugin that it lies in
+
+    @cached_property
+    def text(self) -> str:
+        return decode(self.files[self.target.path].content)
+
+    @cached_property
+    def header(self) -> Header:
+        return read_header(self.text)
+
+    @cached_property
+    def parts(self) -> dict[str, File]:
+        """The files by names that survive a move; the main file comes first, as ''."""
+        others = {
+            posixpath.relpath("/" + path, "/" + self.target.folder): file
+            for path, file in sorted(self.files.items())
+            if path != self.target.path
+        }
+        return {"": self.files[self.target.path], **others}
+
+    @cached_property
+    def texts(self) -> dict[str, str]:
+        """The text files, by the names that a reader of the target would use."""
+        main = posixpath.basename(self.target.path)
+        texts = {name or main: file.text for name, file in self.parts.items()}
+        return {name: text for name, text in texts.items() if text is not None}
+
+    @cached_property
+    def digest(self) -> str:
+        digest = hashlib.sha256()
+        for name, file in self.parts.items():
+            digest.update(repr((name, file.executable, len(file.content))).encode() + file.content)
+        return digest.hexdigest()

@@ -1,0 +1,180 @@
+"""The files of a commit or of a folder on disk, behind one interface."""
+
+import bisect
+import hashlib
+import os
+import posixpath
+import stat
+import subprocess
+import threading
+import weakref
+from abc import ABC, abstractmethod
+from functools import cached_property
+from pathlib import Path
+from typing import IO, Literal, cast
+
+from skillcomply.errors import InputError
+from skillcomply.targets.git import Repository
+
+Mode = Literal["file", "executable", "link"]
+
+_GIT_MODES: dict[bytes, Mode] = {b"100644": "file", b"100755": "executable", b"120000": "link"}
+_MOST_LINKS = 40
+_UNLISTED_FOLDERS = {".git", "node_modules", ".venv", "__pycache__"}
+
+
+class Tree(ABC):
+    """Paths are relative and use `/`. Nothing here follows a link out of the tree."""
+
+    name: str
+
+    @abstractmethod
+    def mode(self, path: str) -> Mode | None:
+        """None for a folder, and for a path that isn't there."""
+
+    @abstractmethod
+    def under(self, folder: str = "") -> list[str]: ...
+
+    @abstractmethod
+    def read(self, path: str) -> bytes: ...
+
+    @abstractmethod
+    def blob_id(self, path: str) -> str: ...
+
+    def resolve(self, path: str) -> str | None:
+        """The path with links followed; None if it leaves the tree or loops."""
+        done: list[str] = []
+        pending, links = path.split("/"), 0
+        while pending:
+            part = pending.pop(0)
+            if part == "..":
+                if not done:
+                    return None
+                done.pop()
+            elif part.lower() == ".git":
+                return None
+            elif self.mode(here := posixpath.join(*done, part)) == "link":
+                destination, links = os.fsdecode(self.read(here)), links + 1
+                if destination.startswith("/") or links > _MOST_LINKS:
+                    return None
+                pending[:0] = destination.split("/")
+            elif part not in ("", "."):
+                done.append(part)
+        return "/".join(done)
+
+    def read_if_present(self, path: str) -> bytes | None:
+        real = self.resolve(path)
+        return self.read(real) if real and self.mode(real) else None
+
+
+def _below(ordered_paths: list[str], folder: str) -> list[str]:
+    if not folder:
+        return ordered_paths
+    start = bisect.bisect_left(ordered_paths, folder + "/")
+    return ordered_paths[start : bisect.bisect_left(ordered_paths, folder + "0")]  # "0" follows "/"
+
+
+class CommitTree(Tree):
+    def __init__(self, repository: Repository, commit: str) -> None:
+        self.name = repository.root.name
+        self.repository, self.commit = repository, commit
+        self._entries: dict[str, tuple[Mode, str]] = {}
+        for line in repository.run("ls-tree", "-r", "-z", commit).split(b"\0")[:-1]:
+            facts, path = line.split(b"\t", 1)
+            mode, _, blob = facts.split()
+            if mode in _GIT_MODES:  # not a submodule
+                self._entries[path.decode("utf-8", "replace")] = (_GIT_MODES[mode], blob.decode())
+        self._paths = sorted(self._entries)
+        self._lock = threading.Lock()
+
+    @cached_property
+    def _reader(self) -> subprocess.Popen[bytes]:
+        command = ["git", "-C", str(self.repository.root), "cat-file", "--batch"]
+        process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        weakref.finalize(self, process.communicate)
+        return process
+
+    def mode(self, path: str) -> Mode | None:
+        return self._entries[path][0] if path in self._entries else None
+
+    def under(self, folder: str = "") -> list[str]:
+        return _below(self._paths, folder)
+
+    def blob_id(self, path: str) -> str:
+        return self._entries[path][1]
+
+    def read(self, path: str) -> bytes:
+        with self._lock:
+            ask, answer = cast(IO[bytes], self._reader.stdin), cast(IO[bytes], self._reader.stdout)
+            ask.write(self.blob_id(path).encode() + b"\n")
+            ask.flush()
+            header = answer.readline().split()
+            if len(header) != 3:
+                raise InputError(f"git lacks {path} of {self.commit[:7]}. Fetch that commit again.")
+            return answer.read(int(header[2]) + 1)[:-1]
+
+
+class DiskTree(Tree):
+    """A folder as it stands. With a repository, the files that git ignores are not listed."""
+
+    def __init__(self, root: Path, repository: Repository | None = None) -> None:
+        self.name = root.name
+        self.root, self._repository = root, repository
+
+    def _list(self, *options: str) -> list[str]:
+        listing = self._repository.run("ls-files", "-z", *options) if self._repository else b""
+        return [os.fsdecode(line) for line in listing.split(b"\0")[:-1]]
+
+    @cached_property
+    def _paths(self) -> list[str]:
+        listed = set(self._list("--cached", "--others", "--exclude-standard"))
+        return sorted(path for path in listed if self.mode(path))
+
+    @cached_property
+    def _unedited(self) -> dict[str, tuple[Mode, str]]:
+        """What git says of them, which allows for converted line ends and unreliable modes."""
+        edited = set(self._list("--modified"))
+        entries = {}
+        for line in self._list("--stage"):
+            facts, path = line.split("\t", 1)
+            mode, blob, _ = facts.split()
+            if path not in edited and mode.encode() in _GIT_MODES:
+                entries[path] = (_GIT_MODES[mode.encode()], blob)
+        return entries
+
+    def mode(self, path: str) -> Mode | None:
+        try:
+            bits = (self.root / path).lstat().st_mode
+        except (OSError, ValueError):
+            return None
+        if stat.S_ISLNK(bits):
+            return "link"
+        if not stat.S_ISREG(bits):
+            return None
+        if path in self._unedited and self._unedited[path][0] != "link":
+            return self._unedited[path][0]
+        return "executable" if bits & stat.S_IXUSR else "file"
+
+    def under(self, folder: str = "") -> list[str]:
+        if self._repository:
+            return _below(self._paths, folder)
+        paths = []
+        for parent, folders, files in os.walk(self.root / folder):
+            folders[:] = [name for name in folders if name not in _UNLISTED_FOLDERS]
+            paths += [
+                Path(parent, name).relative_to(self.root).as_posix() for name in folders + files
+            ]
+        return sorted(path for path in paths if self.mode(path))
+
+    def blob_id(self, path: str) -> str:
+        if path in self._unedited:
+            return self._unedited[path][1]
+        content = self.read(path)
+        return hashlib.sha1(b"blob %d\0" % len(content) + content).hexdigest()
+
+    def read(self, path: str) -> bytes:
+        file = self.root / path
+        try:
+            return os.fsencode(file.readlink()) if file.is_symlink() else file.read_bytes()
+        except OSError as error:
+            raise InputError(f"Cannot read {file}: {error.strerror}.") from error

@@ -1,0 +1,1 @@
+"""What an agent did, as events that are the same whichever agent and format."""

@@ -1,0 +1,42 @@
+"""Detects a trace's format and reads it."""
+
+from skillcomply.errors import InputError
+from skillcomply.text import count, decode
+from skillcomply.traces import claude_stream, skill_comply
+from skillcomply.traces.jsonlines import read_lines
+from skillcomply.traces.model import Trace
+
+_READERS = (claude_stream, skill_comply)
+_KNOWN_FORMATS = (
+    "Give the output of `claude -p --output-format stream-json --verbose`, or skill-comply's "
+    "JSON lines."
+)
+
+
+def read_trace(data: bytes, timed_out: bool = False) -> Trace:
+    """`timed_out`: we stopped the agent, so the stream lacks its ending and may stop in mid-line."""
+    text = decode(data)
+    if not text.strip():
+        raise InputError(f"the trace is empty. {_KNOWN_FORMATS}")
+    lines = read_lines(text[: text.rfind("\n") + 1] if timed_out else text)
+    reader = next((each for each in _READERS if any(map(each.recognises, lines.records))), None)
+    if reader is None:
+        raise InputError(f"the trace's format is not recognised. {_KNOWN_FORMATS}")
+    trace: Trace = reader.read(lines.records)
+
+    problem, cut_short, warnings = trace.problem, trace.cut_short, trace.warnings
+    if timed_out and problem == claude_stream.NO_ENDING:
+        problem, cut_short = None, "time"
+    if lines.damaged and problem in (None, claude_stream.NO_ENDING):
+        problem = f"the trace is incomplete: {_which(lines.damaged)} could not be read"
+    if not trace.events and not problem:
+        problem = "the trace holds no events"
+    if lines.noise:
+        warnings += (f"{_which(lines.noise)} held no JSON, so the trace may be incomplete",)
+    return trace.model_copy(
+        update={"problem": problem, "cut_short": cut_short, "warnings": warnings}
+    )
+
+
+def _which(numbers: list[int]) -> str:
+    return f"{count(len(numbers), 'line')} (first: line {numbers[0]})"

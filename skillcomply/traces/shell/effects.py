@@ -1,0 +1,83 @@
+"""The files that a simple command reads and writes, as far as its words show."""
+
+import posixpath
+import re
+from dataclasses import dataclass
+
+from skillcomply.traces.shell.syntax import Simple
+
+_READERS = {"cat", "head", "tail", "less", "more", "nl", "bat"}
+_SCRIPTED = {"sed", "awk", "perl"}  # their first operand is a program, not a file
+_GREPS = {"grep", "egrep", "fgrep", "rg", "ag", "ack"}
+_FINDERS = {"find", "fd"}
+_COPIERS = {"cp", "mv", "install"}
+_SPEAKERS = {"echo", "printf"}
+_VALUED_OPTIONS = {
+    "head": {"-n", "-c"},
+    "tail": {"-n", "-c"},
+    "install": {"-m", "-o", "-g"},
+    "awk": {"-F", "-v"},
+    "git": {"-m", "-am", "-c", "-C"},
+    **{grep: {"-A", "-B", "-C", "-m", "-g", "--include"} for grep in _GREPS},
+}
+
+
+@dataclass(frozen=True)
+class Effects:
+    reads: list[str]
+    writes: list[str]
+    mentions: list[str]  # operands that may be paths
+    searches: bool
+    content: str | None
+
+
+def effects(command: Simple) -> Effects:
+    program, operands = command.program, _operands(command)
+    reads, writes, content = list(command.stdin_files), list(command.stdout_files), None
+    if program in _READERS:
+        reads += operands
+    elif program in _SCRIPTED:
+        scripts = max(1, command.arguments.count("-e"))
+        content, operands = " ".join(operands[:scripts]), operands[scripts:]
+        in_place = any(re.match(r"-[a-zA-Z0]*i|--in-place", word) for word in command.arguments)
+        (writes if in_place and program != "awk" else reads).extend(operands)
+    elif program in ("tee", "touch"):
+        writes += operands
+    elif program in _COPIERS and len(operands) > 1:
+        *sources, place = operands
+        into_folder = len(sources) > 1 or place.endswith("/") or place in (".", "..")
+        names = [posixpath.join(place, posixpath.basename(source)) for source in sources]
+        writes += names if into_folder else [place]
+    elif program in _GREPS:
+        operands = operands[1:]
+    elif program in _SPEAKERS:
+        operands = []
+    writes = [path for path in writes if not path.startswith("/dev/")]
+    filters_a_pipe = program in _GREPS and command.piped_from and not operands
+    searches = program in _GREPS | _FINDERS or command.plain.startswith("git grep")
+    return Effects(
+        reads=reads,
+        writes=writes,
+        mentions=[word.partition("::")[0] for word in operands if "\n" not in word],
+        searches=searches and not filters_a_pipe,
+        content=(_emitted(command) or content) if writes else command.stdin_text,
+    )
+
+
+def _operands(command: Simple) -> list[str]:
+    valued = _VALUED_OPTIONS.get(command.program, set())
+    return [
+        word
+        for before, word in zip(["", *command.arguments], command.arguments, strict=False)
+        if word and not word.startswith("-") and before not in valued
+    ]
+
+
+def _emitted(command: Simple) -> str | None:
+    """The text that the command passes on, where the script spells it out."""
+    if command.program in _SPEAKERS:
+        words = [word for word in command.arguments if word not in ("-n", "-e")]
+        return " ".join(words).replace("\\n", "\n")
+    if command.stdin_text is None and command.piped_from and command.program in ("tee", "cat"):
+        return _emitted(command.piped_from)
+    return command.stdin_text

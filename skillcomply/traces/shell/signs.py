@@ -1,0 +1,78 @@
+"""What a call's output shows about one of its commands."""
+
+import re
+from dataclasses import dataclass
+
+from skillcomply.traces.shell.syntax import Simple
+
+_RUNNER = r"^((uv|poetry|pipenv|pdm|hatch) run |npx |bundle exec |python[\d.]* -m )*"
+
+
+@dataclass(frozen=True)
+class Signs:
+    """A family of commands, and the lines that only they print."""
+
+    command: str
+    failure: str
+    success: str
+
+
+_FAMILIES = (
+    Signs(
+        _RUNNER + r"(pytest|unittest|jest|vitest|mocha|rspec|tox|node --test"
+        r"|(npm|pnpm|yarn|bun)( run)? test|(go|cargo|make|mvn|gradle|dotnet) test)\b",
+        r"\b[1-9]\d* (failed|failing|failures?)\b|\b\d+ errors? (in [\d.]+s|during)|^FAIL|^--- FAIL"
+        r"|(?i:no tests ran)|^(#|ℹ) fail [1-9]|No module named '?pytest|Missing script",
+        r"\b\d+ (passed|passing)\b|^OK\b|^ok\s|^PASS|^(#|ℹ) fail 0",
+    ),
+    Signs(_RUNNER + r"ruff\b", r"^Found \d+ errors?\.|^Would reformat", r"^All checks passed"),
+    Signs(_RUNNER + r"mypy\b", r"^Found \d+ errors? in", r"^Success: no issues"),
+    Signs(
+        r"^git commit\b",
+        r"^(nothing( added)? to commit|no changes added to commit|Aborting commit"
+        r"|Author identity unknown)",
+        r"^\[[^\]\n]{1,200} [0-9a-f]{7,}\] ",
+    ),
+    Signs(
+        r"^git push\b",
+        r"failed to push|No configured push destination|has no upstream branch|src refspec"
+        r"|does not appear to be a git repository|Could not read from remote|unable to access",
+        r"^To \S|^Everything up-to-date",
+    ),
+)
+# They say so when they fail, so silence is success.
+_QUIET = frozenset(
+    "cd pushd popd pwd echo printf cat ls mkdir touch rm cp mv ln chmod tee sed head tail sort "
+    "wc export unset set source . true : sleep".split()  # noqa: SIM905
+)
+_GIT_ERROR = re.compile(r"^(fatal|error): |^The following paths are ignored", re.MULTILINE)
+
+
+def family(command: Simple) -> Signs | None:
+    return next((each for each in _FAMILIES if re.search(each.command, command.plain)), None)
+
+
+def complained(command: Simple, output: str) -> bool:
+    """The shell or the program printed an error under the program's name."""
+    name = re.escape(command.program)
+    return bool(re.search(rf"^(\S*sh: )?(eval: )?(line \d+: )?(\S*/)?{name}: ", output, re.M))
+
+
+def reported(command: Simple, output: str) -> bool | None:
+    """Whether the command succeeded, by its own words; None if it printed none."""
+    signs = family(command)
+    if signs and re.search(signs.failure, output, re.MULTILINE):
+        # After a commit, `git status` prints the words of a failed commit too.
+        return command.program == "git" and bool(re.search(signs.success, output, re.MULTILINE))
+    if signs and re.search(signs.success, output, re.MULTILINE):
+        return True
+    return False if command.program and complained(command, output) else None
+
+
+def presumed(command: Simple, output: str) -> bool | None:
+    """Whether a command that printed nothing of its own succeeded."""
+    if command.program in _QUIET or not command.words:
+        return True
+    if command.program == "git" and not re.search(r"--quiet|--exit-code|^git grep", command.plain):
+        return None if _GIT_ERROR.search(output) or family(command) else True
+    return False if command.program == "false" else None
