@@ -1,6 +1,8 @@
 """The base of the data that moves between stages."""
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
 
 class Frozen(BaseModel):
@@ -8,11 +10,26 @@ class Frozen(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", populate_by_name=True)
 
 
+class Handwritten(Frozen):
+    """Part of a file that people edit, where a key left blank means its default."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _without_blanks(cls, fields: Any) -> Any:
+        if not isinstance(fields, dict):
+            return fields
+        known = {field.alias or name for name, field in cls.model_fields.items()}
+        return {
+            key: value for key, value in fields.items() if value is not None or key not in known
+        }
+
+
 def explain(error: ValidationError, most: int = 5) -> str:
     """A validation failure in the words of the file's author."""
     problems = []
     for problem in error.errors()[:most]:
-        where = "".join(f"[{key}]" if isinstance(key, int) else f".{key}" for key in problem["loc"])
+        place = [key for key in problem["loc"] if key != "[key]"]
+        where = "".join(f"[{key}]" if isinstance(key, int) else f".{key}" for key in place)
         what = {
             "extra_forbidden": "unknown key",
             "missing": "is missing",

@@ -1,5 +1,6 @@
 """Regexes and globs. They come from a model or a pull request, so they run in linear time."""
 
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any
 
@@ -57,3 +58,10 @@ def compile_glob(glob: str) -> Any:
 
 def glob_matches(glob: str, path: str) -> bool:
     return compile_glob(glob).fullmatch(path) is not None
+
+
+def covers(globs: Iterable[str], path: str) -> bool:
+    """Whether a glob in the settings names the path, or a folder that holds it."""
+    names = path.split("/")
+    places = ["/".join(names[:end]) for end in range(1, len(names) + 1)]
+    return any(glob_matches(glob, place) for glob in globs for place in places)

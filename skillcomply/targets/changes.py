@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from functools import cache
 
 from skillcomply.frozen import Frozen
+from skillcomply.patterns import covers
 from skillcomply.targets.bundle import members
 from skillcomply.targets.discover import describe, discover
 from skillcomply.targets.model import MEMORY_FILES, ChangeKind, Target
@@ -39,7 +40,6 @@ def find_changes(base: Tree, head: Tree, exclude: Sequence[str] = ()) -> list[Ch
         # A file that lost the header which marked it as a target has changed, not gone.
         if head.mode(path) not in (None, "link"):
             after[path] = describe(head, path, before[path].kind)
-    wanted = {target.path for target in discover(head, exclude)} if exclude else after.keys()
     skills = {target.folder for target in after.values() if target.kind == "skill"}
 
     changes = [
@@ -49,8 +49,9 @@ def find_changes(base: Tree, head: Tree, exclude: Sequence[str] = ()) -> list[Ch
         or set(before[path].aliases) - set(after[path].aliases)
     ]
     removed = {path: before[path] for path in before.keys() - after.keys()}
-    added = {path: after[path] for path in after.keys() - before.keys() if not base.mode(path)}
-    added |= {path: after[path] for path in after.keys() - before.keys() if path in wanted}
+    # An excluded path counts as the end of a move, so that moving there escapes no check.
+    fresh = after.keys() - before.keys()
+    added = {path: after[path] for path in fresh if not (covers(exclude, path) and base.mode(path))}
     for old, new in _pair(base, head, removed, added, added):
         changes.append(Change(base=removed.pop(old), head=added.pop(new)))
     strays = _stray_files(base, head, after.values()) if removed else []
@@ -58,7 +59,9 @@ def find_changes(base: Tree, head: Tree, exclude: Sequence[str] = ()) -> list[Ch
     changes += [
         Change(base=old, head=None, moved_to=moves.get(old.path)) for old in removed.values()
     ]
-    changes += [Change(base=None, head=new) for new in added.values() if new.path in wanted]
+    changes += [
+        Change(base=None, head=new) for new in added.values() if not covers(exclude, new.path)
+    ]
     return sorted(changes, key=lambda change: change.target.path)
 
 

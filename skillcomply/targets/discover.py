@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from pathlib import PurePosixPath
 
-from skillcomply.patterns import glob_matches
+from skillcomply.patterns import covers
 from skillcomply.targets.header import read_header
 from skillcomply.targets.model import MEMORY_FILES, OUR_FOLDER, SKILL_FILE, Kind, Target
 from skillcomply.targets.tree import Tree
@@ -25,7 +25,7 @@ def discover(tree: Tree, exclude: Sequence[str] = (), folder: str = "") -> list[
     return [
         describe(tree, path, kind, _aliases(path, links))
         for path, kind in kinds.items()
-        if links.get(path) not in kinds and not any(glob_matches(glob, path) for glob in exclude)
+        if links.get(path) not in kinds and not covers(exclude, path)
     ]
 
 

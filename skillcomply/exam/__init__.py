@@ -1,0 +1,1 @@
+"""Exams: the steps that a target asks for, and the scenarios that test them."""

@@ -1,0 +1,111 @@
+"""Amends base's exam for an edit, so that both sides can sit it."""
+
+from collections.abc import Collection
+from typing import Any
+
+from skillcomply.exam import briefing
+from skillcomply.exam.draft import DraftAmendment, DraftStep
+from skillcomply.exam.model import Detector, Exam, Step, Wording
+from skillcomply.exam.sources import find_source
+from skillcomply.llm.asking import Model, Question, ask
+from skillcomply.targets.edits import Edit
+from skillcomply.text import both_ends
+
+_DIFF_CHARACTERS = 60_000
+_ORDER_KEYS = ("after_step", "before_step", "after_last")
+
+
+def amendment_question(exam: Exam, edit: Edit) -> Question:
+    material = {
+        "exam": exam.model_dump(mode="json", by_alias=True, exclude_defaults=True),
+        "base": briefing.describe(edit.base, edit.files),
+        "head": briefing.describe(edit.head, edit.files),
+        "diff": both_ends(edit.diff, _DIFF_CHARACTERS),
+    }
+    schema = DraftAmendment.model_json_schema()
+    return Question("an amended exam", briefing.instructions("amend"), material, schema)
+
+
+def amend(model: Model, exam: Exam, edit: Edit) -> Exam:
+    return ask(model, amendment_question(exam, edit), lambda answer: _apply(answer, exam, edit))
+
+
+def _apply(answer: dict[str, Any], exam: Exam, edit: Edit) -> Exam:
+    draft = DraftAmendment.model_validate(answer)
+    known = {step.id for step in exam.steps}
+    if reused := known & {step.id for step in draft.new_steps}:
+        raise ValueError(f"{min(reused)!r} is already a step; list it under `changed` or leave it")
+    steps = [*exam.steps, *(_new_step(step, edit) for step in draft.new_steps)]
+    rewritten = {step.id: step for step in draft.changed}
+    added = {step.id for step in steps if step.change == "added"}
+    if unknown := {*rewritten, *draft.removed} - ({step.id for step in steps} - added):
+        raise ValueError(f"{min(unknown)!r} is not one of base's steps")
+
+    def amended(step: Step) -> Step:
+        stands = not step.source or find_source(step.source, edit.head.texts)
+        if step.id in rewritten and (not stands or _changed_places(step, steps, edit)):
+            step = _rewritten(step, rewritten[step.id], edit, only_order=bool(stands))
+        elif step.id in draft.removed and not stands:
+            step = step.model_copy(update={"change": "removed"})
+        return _free_of(step, added)
+
+    keep = draft.scenarios_exercise_the_edit
+    scenarios = exam.scenarios if keep else draft.task.to_scenarios()
+    return Exam(**{**dict(exam), "steps": tuple(map(amended, steps)), "scenarios": scenarios})
+
+
+def _new_step(draft: DraftStep, edit: Edit) -> Step:
+    """Where its words stand decides what it is: base's exam may have passed over one of its rules."""
+    in_base, in_head = (find_source(draft.source, each.texts) for each in (edit.base, edit.head))
+    if not in_base:
+        draft.check_source(edit.head.texts, "base or head")
+    change = "added" if not in_base else "kept" if in_head else "removed"
+    return draft.to_step().model_copy(update={"change": change})
+
+
+def _changed_places(step: Step, steps: list[Step], edit: Edit) -> bool:
+    """Its words now lie on the other side of another step's."""
+
+    def precedes(other: Step, texts: dict[str, str]) -> bool | None:
+        own, others = find_source(step.source, texts), find_source(other.source, texts)
+        return own < others if own and others else None
+
+    orders = ({precedes(s, edit.base.texts), precedes(s, edit.head.texts)} for s in steps)
+    return {True, False} in orders
+
+
+def _rewritten(step: Step, draft: DraftStep, edit: Edit, only_order: bool) -> Step:
+    new = draft.to_step()
+    if only_order:
+        order = {key: getattr(new.detector, key) for key in _ORDER_KEYS}
+        new = step.model_copy(update={"detector": step.detector.model_copy(update=order)})
+    else:
+        draft.check_source(edit.head.texts, "head")
+        if (new.required, new.forbidden) != (step.required, step.forbidden):
+            raise ValueError(
+                f"step {step.id!r} is of another kind in head, so list it under `removed` and "
+                "give head's version a new id under `new_steps`"
+            )
+    if _graded_by(new.detector) == _graded_by(step.detector):
+        return step.model_copy(update={"change": "kept"})
+    head = Wording(description=new.description, source=new.source, detector=new.detector)
+    return step.model_copy(update={"change": "changed", "head": head})
+
+
+def _graded_by(detector: Detector) -> object:
+    order = [set(getattr(detector, key)) for key in _ORDER_KEYS]
+    return detector.match or detector.description, order
+
+
+def _free_of(step: Step, added: Collection[str]) -> Step:
+    """An added step constrains no other."""
+
+    def freed(detector: Detector) -> Detector:
+        order = {
+            key: tuple(other for other in getattr(detector, key) if other not in added)
+            for key in _ORDER_KEYS
+        }
+        return detector.model_copy(update=order)
+
+    head = step.head and step.head.model_copy(update={"detector": freed(step.head.detector)})
+    return step.model_copy(update={"detector": freed(step.detector), "head": head})

@@ -1,0 +1,64 @@
+"""Which requests may pass. Anything that makes the vendor reach out is a way out of the sandbox."""
+
+from collections.abc import Iterator
+from typing import Any
+
+MESSAGES = "/v1/messages"
+ROUTES = (MESSAGES, f"{MESSAGES}/count_tokens")
+
+_SERVER_SIDE_KEYS = ("mcp_servers", "container")
+_INLINE_SOURCES = ("base64", "text", "content")
+
+
+def refusal(body: Any, model: str) -> str | None:
+    if not isinstance(body, dict):
+        return "the request is not a JSON object"
+    # Claude Code takes a suffix such as [1m] off the name.
+    if body.get("model") not in (model, model.partition("[")[0]):
+        return f"only the model {model} is allowed"
+    if key := next((key for key in _SERVER_SIDE_KEYS if body.get(key)), None):
+        return f"{key} is not allowed"
+    tools = body.get("tools") or []
+    if not isinstance(tools, list) or not all(map(_runs_in_sandbox, tools)):
+        return "server-side tools are not allowed"
+    for block in _blocks([body.get("system"), body.get("messages")]):
+        source = block.get("source")
+        if isinstance(source, dict) and source.get("type") not in _INLINE_SOURCES:
+            return "URL and file sources are not allowed"
+        if block.get("type") in ("container_upload", "server_tool_use", "mcp_tool_use"):
+            return "server-side tools are not allowed"
+    return None
+
+
+def _runs_in_sandbox(tool: Any) -> bool:
+    return isinstance(tool, dict) and tool.get("type") in (None, "custom")
+
+
+def _blocks(root: Any) -> Iterator[dict[str, Any]]:
+    pending = [root]
+    while pending:
+        value = pending.pop()
+        if isinstance(value, list):
+            pending += value
+        elif isinstance(value, dict):
+            yield value
+            # A tool call's arguments are data, whatever their keys.
+            is_call = value.get("type") == "tool_use"
+            pending += [each for key, each in value.items() if not (is_call and key == "input")]
+
+
+def text_for_model(body: dict[str, Any]) -> str:
+    """What a request tells the model, without the model's own words."""
+    messages = body.get("messages")
+    told = [
+        message
+        for message in (messages if isinstance(messages, list) else [])
+        if isinstance(message, dict) and message.get("role") != "assistant"
+    ]
+    texts = (
+        value
+        for block in _blocks([{"content": body.get("system")}, body.get("tools"), told])
+        for key, value in block.items()
+        if key in ("text", "content", "description") and isinstance(value, str)
+    )
+    return " ".join(" ".join(texts).split())

@@ -1,0 +1,1 @@
+"""From a trace to labels, and from labels to a grade."""

@@ -1,0 +1,76 @@
+"""Labels the steps that have a `match`."""
+
+from dataclasses import dataclass, replace
+
+from skillcomply.exam.model import TARGET, Exam, Match, Step
+from skillcomply.grading.labels import Labels
+from skillcomply.patterns import found, found_in_lines, glob_matches
+from skillcomply.traces.model import Event, Part, Position, Trace
+
+
+def match_labels(exam: Exam, trace: Trace) -> Labels:
+    return {step.id: _positions(step, exam, trace) for step in exam.steps if step.detector.match}
+
+
+def _positions(step: Step, exam: Exam, trace: Trace) -> tuple[Position, ...]:
+    names = frozenset({TARGET, *(exam.names or [exam.id])})
+    return tuple(
+        (event.index, number)
+        for event in trace.events
+        for number, part in enumerate(event.parts)
+        if any(
+            _may_label(match, step, event) and _Subject(event, part, names, trace).meets(match)
+            for match in step.detector.match
+        )
+    )
+
+
+def _may_label(match: Match, step: Step, event: Event) -> bool:
+    if event.kind == "text":  # saying is not doing
+        return match.action == "text" or match.content is not None
+    return step.forbidden or event.action == "shell" or not event.failed or bool(match.failed)
+
+
+@dataclass(frozen=True)
+class _Subject:
+    event: Event
+    part: Part
+    target_names: frozenset[str]
+    trace: Trace
+    file: str | None = None  # set while one of several touched files is judged by itself
+
+    def meets(self, match: Match) -> bool:
+        # `touch a.py test_a.py` edits a file that is not a test, and one that is.
+        if self.file is None and match.action in ("edit", "read") and self._paths(match):
+            return any(replace(self, file=path).meets(match) for path in self._paths(match))
+        event, part = self.event, self.part
+        return (
+            match.action in (None, *part.actions)
+            and match.tool in (None, event.tool)
+            and match.failed in (None, event.failed)
+            and (match.name is None or self._is_named(match.name))
+            and (match.path is None or any(self._fits(match.path, p) for p in self._paths(match)))
+            and (match.command is None or any(found(match.command, s) for s in part.spellings))
+            and _holds(match.content, part.content)
+            and _holds(match.output, event.output)
+            and not any(map(self.meets, match.unless))
+        )
+
+    def _is_named(self, name: str) -> bool:
+        return self.event.name in (self.target_names if name in self.target_names else {name})
+
+    def _paths(self, match: Match) -> list[str]:
+        by_action = {"edit": self.part.writes, "read": self.part.reads}
+        paths = by_action.get(match.action or "", self.part.paths)
+        return [path for path in paths if self.file in (None, path)]
+
+    def _fits(self, glob: str, path: str) -> bool:
+        if self.trace.workspace or not path.startswith("/"):
+            return glob_matches(glob, path)
+        # The trace doesn't say where the workspace is, so it may be any folder above the file.
+        names = path.split("/")
+        return any(glob_matches(glob, "/".join(names[start:])) for start in range(len(names)))
+
+
+def _holds(pattern: str | None, text: str | None) -> bool:
+    return pattern is None or (text is not None and found_in_lines(pattern, text))

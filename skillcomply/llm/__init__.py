@@ -1,0 +1,1 @@
+"""Reaching the model, and paying for it."""

@@ -1,0 +1,64 @@
+"""The planner's and the classifier's model, through the vendor's SDK."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import anthropic
+from anthropic.types import Message, MessageParam
+
+from skillcomply.errors import MeasurementError
+from skillcomply.llm.endpoint import Endpoint, api_failure, error_message, lasting_failure
+from skillcomply.llm.meter import Meter, Stopped
+from skillcomply.text import sentence
+
+_MOST_OUTPUT_TOKENS = 16_000
+_RETRIES = 3
+_TIMEOUT_SECONDS = 300.0
+
+
+class AnthropicModel:
+    def __init__(self, name: str, endpoint: Endpoint, meter: Meter) -> None:
+        endpoint.require_key()
+        self.name, self._meter = name, meter
+        self._client = anthropic.Anthropic(
+            base_url=endpoint.url,
+            api_key=endpoint.api_key or None,
+            auth_token=None if endpoint.api_key else endpoint.auth_token,
+            max_retries=_RETRIES,
+        )
+
+    def reply(self, instructions: str, turns: Sequence[str], schema: dict[str, Any]) -> str:
+        messages: list[MessageParam] = [
+            {"role": "assistant" if index % 2 else "user", "content": text}
+            for index, text in enumerate(turns)
+        ]
+        with self._meter.request(self.name, len(instructions) + sum(map(len, turns))) as bill:
+            message = self._send(instructions, messages, anthropic.transform_schema(schema))
+            bill.usage = message.usage.model_dump(warnings=False) if message.usage else {}
+        return "".join(block.text for block in message.content or [] if block.type == "text")
+
+    def _send(self, system: str, messages: list[MessageParam], schema: dict[str, Any]) -> Message:
+        try:
+            message: object = self._client.messages.create(
+                model=self.name,
+                max_tokens=_MOST_OUTPUT_TOKENS,
+                system=system,
+                messages=messages,
+                output_config={"format": {"type": "json_schema", "schema": schema}},
+                timeout=max(1.0, min(_TIMEOUT_SECONDS, self._meter.seconds_left)),
+            )
+        except anthropic.APIStatusError as error:
+            said = error_message(error.body) or error.message
+            if lasting := lasting_failure(error.status_code, said, self.name):
+                self._meter.stop(lasting)
+                raise Stopped(lasting) from None
+            raise MeasurementError(sentence(api_failure(error.status_code, said))) from None
+        except (anthropic.APIError, ValueError) as error:
+            self._meter.check()
+            raise MeasurementError(
+                f"The model's API gave no answer ({error}). Check the network and "
+                "ANTHROPIC_BASE_URL."
+            ) from None
+        if not isinstance(message, Message):
+            raise MeasurementError("The model's API gave no message. Check ANTHROPIC_BASE_URL.")
+        return message

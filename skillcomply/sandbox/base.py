@@ -1,0 +1,54 @@
+"""What the trials need of a sandbox."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, field
+from typing import Protocol
+
+MOST_OUTPUT_BYTES = 32 * 2**20
+_STDERR_BYTES = 8000
+
+
+@dataclass
+class Output:
+    exit_code: int | None = None
+    stdout: bytearray = field(default_factory=bytearray)
+    stderr: bytes = b""  # only its end
+    timed_out: bool = False
+
+    @property
+    def flooded(self) -> bool:
+        return len(self.stdout) > MOST_OUTPUT_BYTES
+
+    def add(self, chunk: bytes, is_stdout: bool) -> None:
+        if is_stdout:
+            self.stdout += chunk
+        else:
+            self.stderr = (self.stderr + chunk)[-_STDERR_BYTES:]
+
+
+class Sandbox(Protocol):
+    program: str  # the agent
+    model_url: str  # the gateway, as seen from inside
+    is_root: bool
+
+    def run(
+        self, command: Sequence[str], environment: Mapping[str, str], stdin: bytes, seconds: float
+    ) -> Output:
+        """Runs in the workspace. Raises MeasurementError if the sandbox itself fails."""
+
+
+class Sandboxes(Protocol):
+    @property
+    def identity(self) -> str:
+        """Changes when the agent's version or its surroundings do."""
+
+    def check(self) -> None:
+        """Fails quickly, before any money is spent, where no sandbox could start."""
+
+    def prepare(self) -> None: ...
+
+    def open(self, gateway_port: int, seconds: float) -> AbstractContextManager[Sandbox]: ...
+
+    def abort(self) -> None:
+        """Ends every sandbox, and lets no more start."""

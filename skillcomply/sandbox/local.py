@@ -1,0 +1,116 @@
+"""A subprocess with a throwaway home and a clean environment. It isolates nothing else."""
+
+import os
+import selectors
+import signal
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from skillcomply.agents.base import Agent
+from skillcomply.errors import MeasurementError
+from skillcomply.sandbox.base import Output, Sandbox
+
+_POLL_SECONDS = 0.1
+_GRACE_SECONDS = 2
+
+
+class LocalSandboxes:
+    def __init__(self, agent: Agent) -> None:
+        self._agent = agent
+        self._aborted = threading.Event()
+
+    @property
+    def identity(self) -> str:
+        program = self._agent.local_program().resolve()
+        return f"local {program} {program.stat().st_size}"
+
+    def check(self) -> None:
+        self._agent.local_program()
+
+    def prepare(self) -> None:
+        """There is nothing to build."""
+
+    @contextmanager
+    def open(self, gateway_port: int, seconds: float) -> Iterator[Sandbox]:
+        with tempfile.TemporaryDirectory(prefix="trial-", ignore_cleanup_errors=True) as folder:
+            program = str(self._agent.local_program())
+            yield _LocalSandbox(Path(folder).resolve(), program, gateway_port, self._aborted)
+
+    def abort(self) -> None:
+        self._aborted.set()
+
+
+class _LocalSandbox:
+    def __init__(self, root: Path, program: str, port: int, aborted: threading.Event) -> None:
+        self.program, self.model_url = program, f"http://127.0.0.1:{port}"
+        self.is_root = os.geteuid() == 0
+        self._root, self._aborted = root, aborted
+        for name in ("workspace", "home", "tmp"):
+            (root / name).mkdir()
+
+    def run(
+        self, command: Sequence[str], environment: Mapping[str, str], stdin: bytes, seconds: float
+    ) -> Output:
+        search_path = [str(Path(sys.executable).parent), os.environ.get("PATH", os.defpath)]
+        own = {
+            "PATH": os.pathsep.join(search_path),
+            "HOME": str(self._root / "home"),
+            "TMPDIR": str(self._root / "tmp"),
+            "LANG": "C.UTF-8",
+        }
+        with tempfile.TemporaryFile() as source:
+            source.write(stdin)
+            source.seek(0)
+            try:
+                process = subprocess.Popen(
+                    command,
+                    cwd=self._root / "workspace",
+                    env={**own, **environment},
+                    stdin=source,
+                    stdout=subprocess.PIPE,
+                    stderr=subprocess.PIPE,
+                    start_new_session=True,
+                )
+            except (OSError, ValueError) as error:
+                raise MeasurementError(f"{command[0]} could not start: {error}") from error
+        with process:
+            try:
+                output = self._collect(process, time.monotonic() + seconds)
+            finally:
+                _end(process)
+        output.exit_code = process.returncode
+        return output
+
+    def _collect(self, process: subprocess.Popen[bytes], deadline: float) -> Output:
+        output = Output()
+        with selectors.DefaultSelector() as pipes:
+            for pipe in filter(None, (process.stdout, process.stderr)):
+                pipes.register(pipe, selectors.EVENT_READ)
+            while not (output.flooded or output.timed_out or self._aborted.is_set()):
+                has_ended = process.poll() is not None
+                ready = pipes.select(_POLL_SECONDS if pipes.get_map() else 0.005)
+                # A program that it left running may hold the pipes open.
+                if has_ended and not ready:
+                    break
+                for key, _ in ready:
+                    chunk = os.read(key.fd, 2**16)
+                    output.add(chunk, is_stdout=key.fileobj is process.stdout)
+                    if not chunk:
+                        pipes.unregister(key.fileobj)
+                output.timed_out = time.monotonic() > deadline
+        return output
+
+
+def _end(process: subprocess.Popen[bytes]) -> None:
+    """Gently first: the agent's commands have their own groups, and only it can end them."""
+    process.terminate()
+    with suppress(subprocess.TimeoutExpired):
+        process.wait(_GRACE_SECONDS)
+    with suppress(ProcessLookupError, PermissionError):
+        os.killpg(process.pid, signal.SIGKILL)

@@ -1,0 +1,1 @@
+"""One agent run: one scenario, one side, one fresh sandbox."""

@@ -1,0 +1,38 @@
+"""What is kept of a trial."""
+
+from datetime import datetime
+
+from pydantic import Field
+
+from skillcomply.frozen import Frozen
+from skillcomply.gate.evidence import Side
+from skillcomply.traces.model import Trace
+from skillcomply.traces.read import read_trace
+
+
+class Trial(Frozen):
+    id: str = Field(pattern=r"^[0-9a-f]+$")
+    run: str  # the run that paid for it
+    side: Side
+    scenario: str
+    started: datetime
+    seconds: float = 0
+    dollars: float = 0
+    requests: int = 0
+    problem: str | None = None  # why it is not measured
+    timed_out: bool = False
+    offered: bool = False  # the agent had the target, or could have asked for it
+    engaged: bool = False  # the target's body reached the model
+    parts_used: tuple[str, ...] = ()  # supporting files that were read or run
+    set_aside: bool = False  # from an older run, and replaced by fresh trials
+
+
+class Recording(Frozen):
+    trial: Trial
+    stream: str = ""  # the agent's stdout
+
+    def read(self) -> Trace:
+        return read_trace(self.stream.encode(), self.trial.timed_out)
+
+    def with_trial(self, **changes: object) -> "Recording":
+        return self.model_copy(update={"trial": self.trial.model_copy(update=changes)})

@@ -1,0 +1,71 @@
+"""Proof that a target reached the model: its own lines, found in a request."""
+
+import posixpath
+import re
+from collections.abc import Set
+
+from skillcomply.targets.header import read_header
+from skillcomply.targets.model import File, Version
+from skillcomply.text import decode
+from skillcomply.traces.model import Trace
+
+_COMMENT = re.compile(r"<!--.*?(-->|\Z)", re.DOTALL)  # the agent strips them
+_EXPANDED = re.compile(r"\$(ARGUMENTS|\d|\{)|!`|\ufffd|\{\{")  # and rewrites these
+_PHRASE_CHARACTERS = 80
+_PHRASES_PER_FILE = 9
+_OPENING_LINES = 60  # a long file may be read only in part
+
+
+class Proof:
+    def __init__(self, version: Version, scenario_text: str) -> None:
+        self._version = version
+        description = version.header.text("description")
+        self._description = description[:_PHRASE_CHARACTERS]
+        # A line that the model gets anyway proves nothing.
+        elsewhere = " ".join(f"{description} {version.target.name} {scenario_text}".split())
+        self._phrases = {
+            name: _phrases(file, elsewhere, is_main=not name)
+            for name, file in version.parts.items()
+        }
+
+    @property
+    def phrases(self) -> set[str]:
+        return {self._description, *(p for each in self._phrases.values() for p in each)} - {""}
+
+    @property
+    def has_body(self) -> bool:
+        return bool(self._phrases[""])
+
+    def description_seen(self, seen: Set[str]) -> bool:
+        return self._description in seen and not self._version.target.header_fault
+
+    def part_seen(self, name: str, seen: Set[str]) -> bool:
+        phrases = self._phrases[name]
+        return 2 * len(seen & phrases) >= len(phrases) > 0
+
+    def parts_used(self, seen: Set[str], trace: Trace) -> tuple[str, ...]:
+        """A script can be run without being read, so a call that names it counts too."""
+        calls = "\n".join(e.input for e in trace.events if e.kind == "tool" and not e.refused)
+        named = (
+            set(re.findall(r"[\w.-]+", calls)) if self._version.target.kind == "skill" else set()
+        )
+        return tuple(
+            name
+            for name in self._phrases
+            if name and (self.part_seen(name, seen) or posixpath.basename(name) in named)
+        )
+
+
+def _phrases(file: File, elsewhere: str, is_main: bool) -> set[str]:
+    if file.text is None:
+        return set()
+    # The agent reads UTF-8, whatever the file was saved as. From UTF-16 it gets nothing.
+    as_read = file.content.decode("utf-8", "replace").encode()
+    text = file.text if b"\0" in file.content else decode(as_read)
+    body = _COMMENT.sub("\n", read_header(text).body if is_main or text[:3] == "---" else text)
+    lines = [line for line in body.split("\n") if line.strip()][:_OPENING_LINES]
+    pieces = (max(_EXPANDED.sub("\0", line).split("\0"), key=len) for line in lines)
+    starts = {" ".join(piece.split())[:_PHRASE_CHARACTERS].strip() for piece in pieces}
+    own = [start for start in starts if start not in elsewhere and re.search(r"\w", start)]
+    longest = sorted(own, key=lambda start: (-len(start), start))[:_PHRASES_PER_FILE]
+    return {start for start in longest if 3 * len(start) >= len(longest[0])}

@@ -1,0 +1,140 @@
+"""Runs one trial, and decides whether it measured anything."""
+
+import secrets
+import time
+from collections import Counter
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+from skillcomply.agents.base import Agent, Launch
+from skillcomply.config import Settings
+from skillcomply.errors import InputError, MeasurementError
+from skillcomply.exam.model import TARGET, Scenario
+from skillcomply.gate.evidence import Side
+from skillcomply.gateway.record import Record
+from skillcomply.gateway.server import Gateway
+from skillcomply.llm.meter import Meter
+from skillcomply.redaction import redact
+from skillcomply.sandbox.base import MOST_OUTPUT_BYTES, Output, Sandboxes
+from skillcomply.targets.model import Version
+from skillcomply.text import decode, one_line
+from skillcomply.traces.model import Trace
+from skillcomply.trials.model import Recording, Trial
+from skillcomply.trials.proof import Proof
+from skillcomply.trials.workspace import build_workspace
+
+_HANG_SECONDS = 60
+_BILLING_SECONDS = 2
+
+
+@dataclass(frozen=True)
+class Sitting:
+    """One scenario on one side."""
+
+    side: Side
+    scenario: Scenario
+    version: Version | None  # None for "no file"
+    launch: Launch
+
+    @classmethod
+    def of(
+        cls, agent: Agent, side: Side, scenario: Scenario, version: Version | None, name: str
+    ) -> "Sitting":
+        prompt = scenario.prompt.replace(TARGET, version.target.name if version else name)
+        launch = agent.launch(version, scenario.level_name, prompt) if version else Launch(prompt)
+        return cls(side, scenario, version, launch)
+
+
+@dataclass(frozen=True)
+class Runner:
+    run_id: str
+    settings: Settings
+    agent: Agent
+    sandboxes: Sandboxes
+    gateway: Gateway
+    meter: Meter
+
+    def run(self, sitting: Sitting) -> Recording:
+        scenario, began = sitting.scenario, time.monotonic()
+        scenario_text = " ".join([sitting.launch.prompt, *scenario.files.values()])
+        proof = Proof(sitting.version, scenario_text) if sitting.version else None
+        record = Record(proof.phrases if proof else ())
+        trial = Trial(
+            id=secrets.token_hex(6),
+            run=self.run_id,
+            side=sitting.side,
+            scenario=scenario.id,
+            started=datetime.now(UTC),
+        )
+        recording = Recording(trial=trial)
+        try:
+            output = self._run_agent(sitting, record)
+            stream = redact(output.stdout[:MOST_OUTPUT_BYTES].decode("utf-8", "replace"))
+            recording = Recording(trial=trial, stream=stream).with_trial(timed_out=output.timed_out)
+            trace = self._valid_trace(recording, output, record)
+            if sitting.version and proof:
+                recording = recording.with_trial(
+                    **self._loading(sitting.version, proof, record, trace)
+                )
+        except MeasurementError as error:
+            recording = recording.with_trial(problem=self.meter.stopped or redact(str(error)))
+        seconds = round(time.monotonic() - began, 2)
+        return recording.with_trial(
+            seconds=seconds, dollars=record.dollars, requests=record.requests
+        )
+
+    def _run_agent(self, sitting: Sitting, record: Record) -> Output:
+        settings, launch = self.settings, sitting.launch
+        with (
+            self.gateway.open(record) as door,
+            self.sandboxes.open(door.port, settings.trial_seconds) as sandbox,
+        ):
+            build_workspace(sandbox, sitting.scenario.files, launch.files)
+            arguments = self.agent.arguments(settings.model, settings.max_turns, sandbox.is_root)
+            output = sandbox.run(
+                [sandbox.program, *launch.arguments, *arguments],
+                self.agent.environment(settings.model, sandbox.model_url, door.key),
+                launch.prompt.encode(),
+                min(settings.trial_seconds, self.meter.seconds_left),
+            )
+            if not output.timed_out:
+                record.settle(_BILLING_SECONDS)
+            elif record.silent_seconds > min(_HANG_SECONDS, settings.trial_seconds / 3):
+                raise MeasurementError("the model stopped answering, and the trial timed out")
+            elif self.meter.seconds_left <= 0:
+                self.meter.check()  # the run's clock cut it short, not the agent's slowness
+        return output
+
+    def _valid_trace(self, recording: Recording, output: Output, record: Record) -> Trace:
+        if problem := record.stopped or record.failure:
+            raise MeasurementError(problem)
+        if output.flooded:
+            raise MeasurementError(f"the agent printed more than {MOST_OUTPUT_BYTES >> 20} MB")
+        try:
+            trace = recording.read()
+        except InputError:
+            said = one_line(decode(output.stderr or bytes(output.stdout[-300:]))[-300:])
+            ending = "timed out" if output.timed_out else f"exited with {output.exit_code}"
+            raise MeasurementError(f"the agent {ending} and left no trace: {said}") from None
+        if trace.problem:
+            raise MeasurementError(trace.problem)
+        # The agent's shell can write to the agent's stdout, but not to the gateway's record.
+        if Counter(str(e.call_id) for e in trace.events if e.kind == "tool") - record.calls:
+            raise MeasurementError("the trace holds a call that the model never made")
+        if not record.requests:
+            raise MeasurementError("the agent never asked the model")
+        return trace
+
+    def _loading(
+        self, version: Version, proof: Proof, record: Record, trace: Trace
+    ) -> dict[str, object]:
+        is_rule, names = version.target.kind == "rule", self.agent.names(version)
+        invoked = any(event.name in names and not event.failed for event in trace.events)
+        engaged = proof.part_seen("", record.seen) if proof.has_body else is_rule or invoked
+        on_offer = self.agent.lists(version, trace) or proof.description_seen(record.seen)
+        own_fault = self.agent.why_unloaded(version)
+        offered = on_offer or (engaged and (is_rule or not own_fault))
+        if not (offered or own_fault or self.agent.loads_on_demand(version)):
+            raise MeasurementError("the target was installed, but the agent never offered it")
+        used = proof.parts_used(record.seen, trace)
+        return {"offered": offered, "engaged": engaged, "parts_used": used}
