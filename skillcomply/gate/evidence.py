@@ -8,6 +8,10 @@ Side = Literal["base", "head"]
 Level = Literal["supportive", "neutral", "competing"]
 Outcome = Literal["regressed", "inconclusive", "no_regression", "improved"]
 
+# How often a harmless edit may be blocked.
+TARGET_ERROR_RATE = 0.02
+PULL_REQUEST_ERROR_RATE = 0.05
+
 
 @dataclass(frozen=True)
 class Observation:
@@ -34,6 +38,11 @@ class Rules:
     targets: int = 1  # how many targets share the pull request's error rate
     thorough: bool = False
     critical: frozenset[str] = frozenset()  # steps whose loss matters most
+
+    @property
+    def error_rate(self) -> float:
+        """One target's share of the false blocks."""
+        return min(TARGET_ERROR_RATE, PULL_REQUEST_ERROR_RATE / max(self.targets, 1))
 
 
 @dataclass(frozen=True)

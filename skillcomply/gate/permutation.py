@@ -16,8 +16,6 @@ from skillcomply.gate.evidence import Evidence, Finding, Observation, Rules
 from skillcomply.gate.rates import scenario_drops, step_drop, step_ids, where_fell
 from skillcomply.gate.sensitivity import smallest_noticed_drop
 
-TARGET_ERROR_RATE = 0.02
-PULL_REQUEST_ERROR_RATE = 0.05
 MOST_EXACT_DEALS = 10_000
 TAIL_DRAWS = 50  # random deals expected beyond the threshold; sets how many are drawn
 CRITICAL_WEIGHT = 1.15
@@ -59,7 +57,7 @@ def smallest_visible_drop(evidence: Evidence, rules: Rules) -> float | None:
     """The smallest fall in one step's pass rate that would have blocked, in this many trials."""
     steps = step_ids(evidence)
     return smallest_noticed_drop(
-        evidence, lambda worse: _significant(_standardise(worse, steps, rules), rules)
+        evidence, lambda worse, _: _significant(_standardise(worse, steps, rules), rules)
     )
 
 
@@ -114,7 +112,7 @@ def _observed(strata: Sequence[_Stratum]) -> Vector:
 
 
 def _significant(strata: Sequence[_Stratum], rules: Rules) -> bool:
-    error_rate = min(TARGET_ERROR_RATE, PULL_REQUEST_ERROR_RATE / rules.targets)
+    error_rate = rules.error_rate
     observed = max(_observed(strata)) - ROUNDING
     count = prod(comb(len(s.base) + len(s.head), len(s.base)) for s in strata)
     if count <= max(MOST_EXACT_DEALS, TAIL_DRAWS / error_rate):

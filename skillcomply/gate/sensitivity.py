@@ -9,11 +9,13 @@ from skillcomply.gate.evidence import Evidence
 from skillcomply.gate.rates import step_drop, step_ids, step_samples
 
 
-def smallest_noticed_drop(evidence: Evidence, notices: Callable[[Evidence], bool]) -> float | None:
+def smallest_noticed_drop(
+    evidence: Evidence, notices: Callable[[Evidence, str], bool]
+) -> float | None:
     """Turn head's passes of base's best step into failures, until the judge notices."""
     step = max(step_ids(evidence), key=lambda step: _base_passes(evidence, step))
     worse = [e for e in _ever_worse(evidence, step) if step_drop(e, step) > 0]
-    first = bisect_left(worse, True, key=notices)
+    first = bisect_left(worse, True, key=lambda version: notices(version, step))
     return step_drop(worse[first], step) if first < len(worse) else None
 
 

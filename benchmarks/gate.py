@@ -1,0 +1,219 @@
+"""Drive the gate over simulated pull requests, and print how often it blocks and at what cost.
+
+docs/gate.md describes the worlds file and the columns.
+"""
+
+import argparse
+import json
+import os
+import random
+from collections.abc import Sequence
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from statistics import fmean
+from typing import Any
+
+from skillcomply.gate import permutation, sequential
+from skillcomply.gate.evidence import Evidence, Level, Observation, Rules, Side
+from skillcomply.gate.interval import side_score
+from skillcomply.gate.rounds import Round
+
+LEVELS: tuple[Level, ...] = ("supportive", "neutral", "competing")
+SIDES: tuple[Side, ...] = ("base", "head")
+CACHED_TRIALS = 10
+ONE_TRIAL_RULE_DROP = 0.1
+
+
+@dataclass(frozen=True)
+class Agent:
+    """How the agent behaves with one side's version of the target."""
+
+    engage: Sequence[float]  # by scenario
+    follow: Sequence[Sequence[float]]  # by scenario and step, if the target was engaged
+    otherwise: float  # if it was not
+    chain: bool = False  # a failed step fails every later one
+    bad_day: float = 0.0  # the chance that a trial fails every step
+
+    def trial(self, scenario: int, rng: random.Random) -> Observation:
+        engaged = rng.random() < self.engage[scenario]
+        able = rng.random() >= self.bad_day
+        steps = {}
+        for index, follow in enumerate(self.follow[scenario]):
+            passed = able and rng.random() < (follow if engaged else self.otherwise)
+            steps[f"step{index}"] = passed
+            if self.chain:
+                able = passed
+        return Observation(str(scenario), engaged, steps)
+
+
+@dataclass(frozen=True)
+class World:
+    name: str
+    agents: dict[Side, Agent]
+
+    @property
+    def scenarios(self) -> dict[str, Level]:
+        count = len(self.agents["base"].engage)
+        return {str(index): LEVELS[index % len(LEVELS)] for index in range(count)}
+
+
+@dataclass(frozen=True)
+class Options:
+    pull_requests: int = 1000
+    seed: int = 0
+    rules: Rules = Rules()  # noqa: RUF009 (frozen)
+    reruns: int = 0
+    trials: int | None = None
+    one_trial_rule: bool = False
+
+
+class Target:
+    """One target of one pull request: its trials so far, and the verdict after each run."""
+
+    def __init__(self, world: World, rng: random.Random, cached: bool) -> None:
+        self.world = world
+        self.rng = rng
+        self.seen: dict[Side, list[Observation]] = {side: [] for side in SIDES}
+        self.evidence = Evidence(world.scenarios, self.seen["base"], self.seen["head"])
+        self.trials = self.rounds = 0
+        self.outcomes: list[str] = []
+        if cached:
+            self._draw({("base", scenario): CACHED_TRIALS for scenario in world.scenarios})
+
+    def run_sequential(self, rules: Rules, reruns: int) -> None:
+        for run in range(1 + reruns):
+            paid_before = self.trials
+            if run:
+                self._pay_for(sequential.rerun_round(self.evidence, rules))
+            while wanted := sequential.next_round(self.evidence, rules, self.trials - paid_before):
+                self._pay_for(wanted)
+            self.outcomes.append(sequential.judge(self.evidence, rules).outcome)
+
+    def run_fixed(self, rules: Rules, trials: int) -> None:
+        self._pay_for_each_scenario(trials)
+        self.outcomes.append(permutation.judge(self.evidence, rules).outcome)
+
+    def run_one_trial_rule(self) -> None:
+        self._pay_for_each_scenario(1)
+        drop = side_score(self.evidence.base) - side_score(self.evidence.head)
+        self.outcomes.append("regressed" if round(drop, 9) > ONE_TRIAL_RULE_DROP else "passed")
+
+    def _pay_for_each_scenario(self, trials: int) -> None:
+        sides = [side for side in SIDES if not self.seen[side]]
+        self._pay_for({(side, s): trials for side in sides for s in self.evidence.scenarios})
+
+    def _pay_for(self, wanted: Round) -> None:
+        self._draw(wanted)
+        self.trials += sum(wanted.values())
+        self.rounds += 1
+
+    def _draw(self, wanted: Round) -> None:
+        for (side, scenario), count in sorted(wanted.items()):
+            agent = self.world.agents[side]
+            self.seen[side] += [agent.trial(int(scenario), self.rng) for _ in range(count)]
+
+
+def pull_request(
+    world: World, options: Options, rng: random.Random, cached: bool
+) -> dict[str, float]:
+    targets = [Target(world, rng, cached) for _ in range(options.rules.targets)]
+    for target in targets:
+        if options.one_trial_rule:
+            target.run_one_trial_rule()
+        elif options.trials:
+            target.run_fixed(options.rules, options.trials)
+        else:
+            target.run_sequential(options.rules, options.reruns)
+    runs = list(zip(*(target.outcomes for target in targets), strict=True))
+    blocked = ["regressed" in outcomes for outcomes in runs]
+    figures: dict[str, float] = {
+        "blocks": blocked[-1],
+        "trials": sum(target.trials for target in targets),
+        "rounds": max(target.rounds for target in targets),
+        "inconclusive": "inconclusive" in runs[-1] and not blocked[-1],
+    }
+    if options.reruns:
+        figures["ever_blocked"] = any(blocked)
+        figures["turned_green"] = blocked[0] and not all(blocked)
+    return figures
+
+
+def measure(world: World, options: Options) -> dict[str, Any]:
+    row: dict[str, Any] = {"name": world.name}
+    for cached, suffix in (False, ""), (True, "_cached"):
+        rng = random.Random(f"{options.seed} {world.name} {cached}")
+        runs = [pull_request(world, options, rng, cached) for _ in range(options.pull_requests)]
+        row |= {key + suffix: round(fmean(run[key] for run in runs), 4) for key in runs[0]}
+    return row
+
+
+def load_worlds(path: Path) -> list[World]:
+    return [
+        World(world["name"], {side: _agent(world[side]) for side in SIDES})
+        for world in json.loads(path.read_text(encoding="utf-8"))
+    ]
+
+
+def _agent(side: dict[str, Any]) -> Agent:
+    if len(side["engage"]) != len(side["follow"]) or not all(side["follow"]):
+        raise ValueError("each scenario needs a chance in engage and a list of them in follow")
+    together = {key: side[key] for key in ("chain", "bad_day") if key in side}
+    return Agent(side["engage"], side["follow"], side["otherwise"], **together)
+
+
+def table(rows: Sequence[dict[str, Any]]) -> str:
+    def cell(key: str, value: Any) -> str:
+        if key == "name":
+            return str(value)
+        return f"{value:.1f}" if key.startswith(("trials", "rounds")) else f"{value:.1%}"
+
+    lines = [list(rows[0]), ["---"] * len(rows[0])]
+    lines += [[cell(key, value) for key, value in row.items()] for row in rows]
+    return "\n".join(f"| {' | '.join(line)} |" for line in lines)
+
+
+def positive(text: str) -> int:
+    if int(text) < 1:
+        raise argparse.ArgumentTypeError("must be at least 1")
+    return int(text)
+
+
+def main(argv: Sequence[str] | None = None) -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    add = parser.add_argument
+    add("--worlds", type=Path, default=Path(__file__).with_name("worlds.json"), metavar="FILE")
+    add("--only", default="", metavar="TEXT", help="the worlds whose name holds this text")
+    add("--json", action="store_true", help="print JSON instead of a Markdown table")
+    add("--pull-requests", type=positive, default=1000, metavar="N", help="per world")
+    add("--seed", type=int, default=0)
+    add("--jobs", type=positive, default=os.cpu_count() or 1, metavar="N", help="processes")
+    add("--targets", type=positive, default=1, metavar="N", help="per pull request")
+    add("--thorough", action="store_true")
+    add("--critical", action="append", default=[], metavar="STEP", help="step0, step1...")
+    add = parser.add_mutually_exclusive_group().add_argument
+    add("--reruns", type=positive, default=0, metavar="N", help="rerun each pull request N times")
+    add("--trials", type=positive, metavar="N", help="the one-look gate, on N per scenario")
+    add("--one-trial-rule", action="store_true", help="block on a drop of over 10 points")
+    args = parser.parse_args(argv)
+    try:
+        worlds = [world for world in load_worlds(args.worlds) if args.only in world.name]
+    except (OSError, ValueError, KeyError, TypeError) as error:
+        parser.error(f"cannot read the worlds in {args.worlds}: {error!r}")
+    if not worlds:
+        parser.error(f"no world to run in {args.worlds}")
+    rules = Rules(args.targets, args.thorough, frozenset(args.critical))
+    options = Options(
+        args.pull_requests, args.seed, rules, args.reruns, args.trials, args.one_trial_rule
+    )
+    if args.jobs == 1:
+        rows = [measure(world, options) for world in worlds]
+    else:
+        with ProcessPoolExecutor(min(args.jobs, len(worlds))) as pool:
+            rows = list(pool.map(partial(measure, options=options), worlds))
+    print(json.dumps(rows, indent=2) if args.json else table(rows))
+
+
+if __name__ == "__main__":
+    main()

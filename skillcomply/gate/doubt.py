@@ -1,0 +1,81 @@
+"""Whether the trials so far leave a fall in sight or in doubt, and in which scenarios.
+
+These limits were chosen by simulation. They trade trials against misses, and cannot cause a block.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from math import fsum
+
+from skillcomply.gate.evidence import Evidence
+from skillcomply.gate.suspects import Suspect, total_odds
+
+# Odds, summed over all suspects.
+ODDS_IN_SIGHT = 2.0
+BROAD_ODDS_IN_DOUBT = 0.12
+# The factor of one step in one scenario. It keeps a narrow loss from being drowned by the many
+# steps that held.
+FACTOR_IN_SIGHT = 5.0
+CLOSE_LOOK_FACTOR = 0.7
+WATCHED_FACTOR = 0.15
+# A close look follows up any step that head fails as often as it passes. A noisy agent offers
+# such steps without end, so it gets that look only in the first trials.
+QUIET_FAILURES_PER_TRIAL = 0.2
+FIRST_HEAD_TRIALS = 7
+FIRST_TRIALS = 20
+
+
+@dataclass(frozen=True)
+class Doubt:
+    odds: float
+    owed: Sequence[str]  # scenarios that must each get a trial
+    weights: dict[str, float]  # how much a trial of each scenario is likely to tell
+
+
+def is_quiet(evidence: Evidence) -> bool:
+    """Whether base so seldom fails a step that every failure is worth following up."""
+    engaged = [seen for seen in evidence.base if seen.engaged]
+    failures = sum(not passed for seen in engaged for passed in seen.steps.values())
+    return failures <= QUIET_FAILURES_PER_TRIAL * len(engaged)
+
+
+def in_sight(suspects: Sequence[Suspect]) -> list[Suspect]:
+    """The suspects that a reader should hear of, likeliest first."""
+    ranked = sorted(suspects, key=lambda suspect: -suspect.odds)
+    if total_odds(suspects) >= ODDS_IN_SIGHT:
+        return [ranked[0], *(s for s in ranked[1:] if s.step and s.odds >= ODDS_IN_SIGHT)]
+    return [s for s in ranked if s.step and max(s.factors.values()) >= FACTOR_IN_SIGHT]
+
+
+def remaining_doubt(evidence: Evidence, suspects: Sequence[Suspect]) -> Doubt | None:
+    step_limit = CLOSE_LOOK_FACTOR if _can_look_closely(evidence) else FACTOR_IN_SIGHT
+    owed = [s for s in evidence.scenarios if any(_is_open(x, s, step_limit) for x in suspects)]
+    odds = total_odds(suspects)
+    broad_odds = fsum(suspect.broad_odds for suspect in suspects)
+    anywhere = odds >= ODDS_IN_SIGHT or broad_odds >= BROAD_ODDS_IN_DOUBT
+    scenarios = list(evidence.scenarios) if anywhere else owed
+    return Doubt(odds, owed, {s: _weight(suspects, s) for s in scenarios}) if scenarios else None
+
+
+def _can_look_closely(evidence: Evidence) -> bool:
+    return (
+        len(evidence.head) < FIRST_HEAD_TRIALS
+        or len(evidence.base) + len(evidence.head) < FIRST_TRIALS
+        or is_quiet(evidence)
+    )
+
+
+def _is_open(suspect: Suspect, scenario: str, step_limit: float) -> bool:
+    if suspect.watched:
+        return suspect.factors[scenario] >= WATCHED_FACTOR
+    return suspect.step is not None and suspect.factors[scenario] >= step_limit
+
+
+def _weight(suspects: Sequence[Suspect], scenario: str) -> float:
+    """The odds of a fall here. Where base itself seldom passes, a trial tells much less."""
+
+    def base_rate(suspect: Suspect) -> float:
+        passes, trials = suspect.base_counts[scenario]
+        return (passes + 1) / (trials + 2)
+
+    return fsum(suspect.odds_in[scenario] * base_rate(suspect) ** 2 for suspect in suspects)

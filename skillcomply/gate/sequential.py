@@ -1,0 +1,110 @@
+"""The sequential gate: it adds trials while the answer is in doubt, and stops early either way.
+
+Only proof blocks, and its error rate holds under any plan of trials. So suspicion is free to
+choose where the trials go and when to give up: that affects cost and misses, not false blocks.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from skillcomply.gate import rounds
+from skillcomply.gate.bayes import proof, suspicion
+from skillcomply.gate.doubt import in_sight, remaining_doubt
+from skillcomply.gate.evidence import Evidence, Finding, Observation, Rules
+from skillcomply.gate.interval import side_score
+from skillcomply.gate.rates import scenario_drops, step_ids
+from skillcomply.gate.rounds import Round
+from skillcomply.gate.sensitivity import smallest_noticed_drop
+from skillcomply.gate.suspects import Suspect, total_odds, weigh
+
+# The caps count the evidence, so a run that stopped stays stopped when it is taken up again.
+MOST_HEAD_TRIALS = 75
+THOROUGH_MOST_HEAD_TRIALS = 240
+RISE_MOST_HEAD_TRIALS = 12
+OPENING_ATTEMPTS = 2
+# Odds of a fall with the sides swapped.
+RISE_IN_SIGHT = 3.0
+RISE_SHOWN = 20.0
+
+
+def judge(evidence: Evidence, rules: Rules) -> Finding:
+    suspects = weigh(evidence, rules, suspicion)
+    if fall := _fall(evidence, rules, suspects):
+        return fall
+    return Finding("improved" if _rise_odds(evidence) >= RISE_SHOWN else "no_regression")
+
+
+def next_round(evidence: Evidence, rules: Rules, spent: int) -> Round:
+    """The trials to run next, or none to stop. `spent` includes the trials that broke."""
+    allowance = OPENING_ATTEMPTS * 2 * len(evidence.scenarios) * rounds.opening_trials(rules)
+    if missing := rounds.opening(evidence, rules):
+        return missing if spent < allowance else {}
+    done = len(evidence.head)
+    left = (THOROUGH_MOST_HEAD_TRIALS if rules.thorough else MOST_HEAD_TRIALS) - done
+    # A head trial brings at most one base trial with it, so only broken ones can cost this much.
+    if left <= 0 or spent >= allowance + 3 * done:
+        return {}
+    suspects = weigh(evidence, rules, suspicion)
+    if _is_proven(evidence, rules, suspects) and _what_fell(evidence, in_sight(suspects))[0]:
+        return {}
+    if doubt := remaining_doubt(evidence, suspects):
+        return rounds.follow_up(evidence, doubt, left)
+    if done < RISE_MOST_HEAD_TRIALS and RISE_IN_SIGHT <= _rise_odds(evidence) < RISE_SHOWN:
+        return rounds.everywhere(evidence, 1)
+    return {}
+
+
+def rerun_round(evidence: Evidence, rules: Rules) -> Round:
+    """The trials that a rerun adds to the evidence so far."""
+    return rounds.everywhere(evidence, rounds.opening_trials(rules))
+
+
+def smallest_visible_drop(evidence: Evidence, rules: Rules) -> float | None:
+    """The smallest fall in one step's pass rate that would have kept these trials from passing."""
+    return smallest_noticed_drop(evidence, lambda worse, step: step in judge(worse, rules).steps)
+
+
+def _fall(evidence: Evidence, rules: Rules, suspects: Sequence[Suspect]) -> Finding | None:
+    steps, scenarios = _what_fell(evidence, in_sight(suspects))
+    if not steps:
+        return None
+    proven = _is_proven(evidence, rules, suspects)
+    return Finding("regressed" if proven else "inconclusive", steps, scenarios)
+
+
+def _is_proven(evidence: Evidence, rules: Rules, suspects: Sequence[Suspect]) -> bool:
+    needed = 1 / rules.error_rate
+    return total_odds(suspects) >= needed and total_odds(weigh(evidence, rules, proof)) >= needed
+
+
+def _what_fell(
+    evidence: Evidence, suspects: Sequence[Suspect]
+) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """The steps that these suspects stand for, worst first, and the scenarios where they fell."""
+    falls: dict[str, float] = {}
+    where: set[str] = set()
+    for suspect in suspects:
+        top = max(suspect.odds_in.values())
+        likely = [s for s, odds in suspect.odds_in.items() if odds >= top / 2]
+        steps = step_ids(evidence) if suspect.step is None else [suspect.step]
+        drops = {step: scenario_drops(evidence, step) for step in steps}
+        totals = {step: sum(drops[step].get(s, 0) for s in likely) for step in steps}
+        worst = max(totals.values())
+        for step, total in totals.items():
+            if total > 0 and total >= worst / 2:
+                falls[step] = total
+                where |= {s for s in likely if drops[step].get(s, 0) > 0}
+    worst_first = sorted(falls, key=lambda step: (-falls[step], step))
+    return tuple(worst_first), tuple(s for s in evidence.scenarios if s in where)
+
+
+def _rise_odds(evidence: Evidence) -> float:
+    if side_score(evidence.head) <= side_score(evidence.base):
+        return 0.0
+
+    # Only the steps count towards a rise, and a new target's base is never engaged.
+    def as_engaged(trials: Sequence[Observation]) -> list[Observation]:
+        return [replace(seen, engaged=True) for seen in trials]
+
+    swapped = Evidence(evidence.scenarios, as_engaged(evidence.head), as_engaged(evidence.base))
+    return total_odds(weigh(swapped, Rules(), suspicion))

@@ -1,0 +1,153 @@
+"""The ways in which head could be worse, each weighed against "nothing fell".
+
+A suspect is one feature of a trial that may have fallen: a step, the score, or the target's
+trigger. Their weights add up to 1 and their odds are added, never multiplied, so steps that fail
+together do not count as independent evidence.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from math import fsum, prod
+
+from skillcomply.gate.bayes import Count, Depth, Measure, is_lower
+from skillcomply.gate.evidence import Evidence, Level, Rules
+from skillcomply.gate.rates import step_ids
+from skillcomply.gate.tally import SCORE_MARKS, Split, Tally, tally
+
+# The prior: what fell...
+STEP_PRIOR = 0.55
+TRIGGER_PRIOR = 0.3
+SCORE_PRIORS = dict(zip(SCORE_MARKS, (0.02, 0.11, 0.02), strict=True))
+CRITICAL_WEIGHT = 4
+# ...how far...
+LOST: Depth = (0.03, 0.15)
+WEAKENED: Depth = (0.4, 0.65)
+WEAKENED_PRIOR = 0.04
+WATCHED_WEAKENED_PRIOR = 0.6
+# ...and where: in one scenario alone, or in each with this chance.
+ALONE_PRIOR = 0.3
+ALONE_WEIGHT: Mapping[Level, float] = {"supportive": 1, "neutral": 1.5, "competing": 2.5}
+STEP_REACH: Mapping[Level, float] = {"supportive": 0.95, "neutral": 0.95, "competing": 0.95}
+TRIGGER_REACH: Mapping[Level, float] = {"supportive": 0.2, "neutral": 0.9, "competing": 0.9}
+
+ENGAGED_VIEW_WEIGHT = 0.85
+LARGEST_FACTOR = 1e100
+
+ByScenario = Mapping[str, float]
+
+
+@dataclass(frozen=True)
+class Suspect:
+    step: str | None  # None for the score and the trigger, which speak for many steps
+    watched: bool  # a partial loss matters too
+    odds: float  # its prior weight times its factor
+    broad_odds: float  # the part of the odds for a loss across scenarios
+    odds_in: ByScenario  # the part of the odds in which each scenario fell
+    factors: ByScenario  # from each scenario's trials alone
+    base_counts: Mapping[str, Count]
+
+
+def weigh(evidence: Evidence, rules: Rules, measure: Measure) -> list[Suspect]:
+    tallies = tally(evidence)
+
+    def feature(step: str | None, prior: float, pick: Callable[[Tally], Split]) -> Suspect:
+        splits = {s: (pick(base), pick(head)) for s, (base, head) in tallies.items()}
+        return _suspect(
+            step,
+            prior,
+            watched=rules.thorough or step in rules.critical,
+            factor=lambda s, depth: _feature_factor(*splits[s], depth, measure),
+            base_counts={s: base.overall for s, (base, _) in splits.items()},
+            levels=evidence.scenarios,
+            reach=STEP_REACH,
+        )
+
+    trigger = _suspect(
+        None,
+        TRIGGER_PRIOR,
+        watched=rules.thorough,
+        factor=lambda s, depth: _trigger_factor(*tallies[s], depth, measure),
+        base_counts={s: base.engagement for s, (base, _) in tallies.items()},
+        levels=evidence.scenarios,
+        reach=TRIGGER_REACH,
+    )
+    weights = {s: CRITICAL_WEIGHT if s in rules.critical else 1 for s in step_ids(evidence)}
+    share = STEP_PRIOR / sum(weights.values())
+    return [
+        *(feature(step, share * w, partial(_step, step)) for step, w in weights.items()),
+        *(feature(None, prior, partial(_mark, mark)) for mark, prior in SCORE_PRIORS.items()),
+        trigger,
+    ]
+
+
+def total_odds(suspects: Sequence[Suspect]) -> float:
+    return fsum(suspect.odds for suspect in suspects)
+
+
+def _step(step: str, counts: Tally) -> Split:
+    return counts.steps[step]
+
+
+def _mark(mark: float, counts: Tally) -> Split:
+    return counts.marks[mark]
+
+
+def _feature_factor(base: Split, head: Split, depth: Depth, measure: Measure) -> float:
+    if not (base.overall[1] and head.overall[1]):
+        return 0.0  # skipped on a side, so there is nothing to compare
+    overall = measure(base.overall, head.overall, depth)
+    # Leaving out unengaged trials removes most of the noise. But such a view must not accuse a
+    # head that does as well over all its trials, or speak for a side that it has not seen.
+    engaged = measure(base.engaged, head.engaged, depth)
+    if not (is_lower(head.overall, base.overall) and base.engaged[1] and head.engaged[1]):
+        engaged = min(engaged, overall)
+    return ENGAGED_VIEW_WEIGHT * engaged + (1 - ENGAGED_VIEW_WEIGHT) * overall
+
+
+def _trigger_factor(base: Tally, head: Tally, depth: Depth, measure: Measure) -> float:
+    """A lost trigger needs both: head engages less, and the agent does worse without it."""
+    engages_less = measure(base.engagement, head.engagement, depth)
+    does_worse = fsum(
+        measure(base.marks[mark].engaged, head.marks[mark].unengaged, LOST) for mark in SCORE_MARKS
+    )
+    return min(engages_less, does_worse / len(SCORE_MARKS))
+
+
+def _suspect(
+    step: str | None,
+    prior: float,
+    watched: bool,
+    factor: Callable[[str, Depth], float],
+    base_counts: Mapping[str, Count],
+    levels: Mapping[str, Level],
+    reach: Mapping[Level, float],
+) -> Suspect:
+    weakened_prior = WATCHED_WEAKENED_PRIOR if watched else WEAKENED_PRIOR
+    odds = broad_odds = 0.0
+    odds_in = dict.fromkeys(levels, 0.0)
+    factors = dict.fromkeys(levels, 0.0)
+    for depth, weight in (LOST, 1 - weakened_prior), (WEAKENED, weakened_prior):
+        at_depth = {scenario: factor(scenario, depth) for scenario in levels}
+        alone, broad, parts = _spread(at_depth, levels, reach)
+        odds += prior * weight * (alone + broad)
+        broad_odds += prior * weight * broad
+        for scenario in levels:
+            odds_in[scenario] += prior * weight * parts[scenario]
+            factors[scenario] += weight * at_depth[scenario]
+    return Suspect(step, watched, odds, broad_odds, odds_in, factors, base_counts)
+
+
+def _spread(
+    factors: ByScenario, levels: Mapping[str, Level], reach: Mapping[Level, float]
+) -> tuple[float, float, ByScenario]:
+    """The weighted factors for a fall alone and a broad one, and each scenario's part in them."""
+    share = ALONE_PRIOR / sum(ALONE_WEIGHT[level] for level in levels.values())
+    alone = {s: share * ALONE_WEIGHT[levels[s]] * factors[s] for s in levels}
+    spared = {s: 1 - reach[levels[s]] for s in levels}
+    hit = {s: reach[levels[s]] * factors[s] for s in levels}
+    all_spared = prod(spared.values())
+    broad = min(prod(spared[s] + hit[s] for s in levels), LARGEST_FACTOR)
+    broad_prior = (1 - ALONE_PRIOR) / (1 - all_spared)
+    parts = {s: alone[s] + broad_prior * broad * hit[s] / (spared[s] + hit[s]) for s in levels}
+    return sum(alone.values()), broad_prior * (broad - all_spared), parts
