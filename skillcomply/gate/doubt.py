@@ -15,12 +15,12 @@ ODDS_IN_SIGHT = 2.0
 BROAD_ODDS_IN_DOUBT = 0.12
 # The factor of one step in one scenario. It keeps a narrow loss from being drowned by the many
 # steps that held.
-FACTOR_IN_SIGHT = 5.0
+FACTOR_IN_SIGHT = 8.0
 CLOSE_LOOK_FACTOR = 0.7
 WATCHED_FACTOR = 0.15
 # A close look follows up any step that head fails as often as it passes. A noisy agent offers
 # such steps without end, so it gets that look only in the first trials.
-QUIET_FAILURES_PER_TRIAL = 0.2
+QUIET_FAILURES_PER_TRIAL = 0.25
 FIRST_HEAD_TRIALS = 7
 FIRST_TRIALS = 20
 
@@ -34,9 +34,8 @@ class Doubt:
 
 def is_quiet(evidence: Evidence) -> bool:
     """Whether base so seldom fails a step that every failure is worth following up."""
-    engaged = [seen for seen in evidence.base if seen.engaged]
-    failures = sum(not passed for seen in engaged for passed in seen.steps.values())
-    return failures <= QUIET_FAILURES_PER_TRIAL * len(engaged)
+    failures = sum(not passed for seen in evidence.base for passed in seen.steps.values())
+    return failures <= QUIET_FAILURES_PER_TRIAL * len(evidence.base)
 
 
 def in_sight(suspects: Sequence[Suspect]) -> list[Suspect]:
@@ -66,9 +65,8 @@ def _can_look_closely(evidence: Evidence) -> bool:
 
 
 def _is_open(suspect: Suspect, scenario: str, step_limit: float) -> bool:
-    if suspect.watched:
-        return suspect.factors[scenario] >= WATCHED_FACTOR
-    return suspect.step is not None and suspect.factors[scenario] >= step_limit
+    limit = WATCHED_FACTOR if suspect.watched else step_limit
+    return suspect.step is not None and suspect.factors[scenario] >= limit
 
 
 def _weight(suspects: Sequence[Suspect], scenario: str) -> float:

@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations, product
 from math import ceil, comb, fsum, prod, sqrt
-from statistics import fmean
+from statistics import NormalDist, fmean
 
 from skillcomply.gate.evidence import Evidence, Finding, Observation, Rules
 from skillcomply.gate.rates import scenario_drops, step_drop, step_ids, where_fell
@@ -54,10 +54,10 @@ def judge(evidence: Evidence, rules: Rules) -> Finding:
 
 
 def smallest_visible_drop(evidence: Evidence, rules: Rules) -> float | None:
-    """The smallest fall in one step's pass rate that would have blocked, in this many trials."""
+    """About the smallest fall in one step's pass rate that would have blocked, in these trials."""
     steps = step_ids(evidence)
     return smallest_noticed_drop(
-        evidence, lambda worse, _: _significant(_standardise(worse, steps, rules), rules)
+        evidence, lambda worse, _: _roughly_significant(_standardise(worse, steps, rules), rules)
     )
 
 
@@ -114,7 +114,7 @@ def _observed(strata: Sequence[_Stratum]) -> Vector:
 def _significant(strata: Sequence[_Stratum], rules: Rules) -> bool:
     error_rate = rules.error_rate
     observed = max(_observed(strata)) - ROUNDING
-    count = prod(comb(len(s.base) + len(s.head), len(s.base)) for s in strata)
+    count = _count_deals(strata)
     if count <= max(MOST_EXACT_DEALS, TAIL_DRAWS / error_rate):
         deals = _all_deals(strata)
         allowed = error_rate * count
@@ -129,6 +129,20 @@ def _significant(strata: Sequence[_Stratum], rules: Rules) -> bool:
             if as_extreme > allowed:
                 return False
     return True
+
+
+def _roughly_significant(strata: Sequence[_Stratum], rules: Rules) -> bool:
+    """For estimates: with many trials, a normal bound stands in for seconds of dealing."""
+    if _count_deals(strata) <= MOST_EXACT_DEALS:
+        return _significant(strata, rules)
+    spreads = [sqrt(v) for v in _total([_variances(stratum) for stratum in strata])]
+    largest = max(_observed(strata))
+    tails = [NormalDist(0, spread).cdf(-largest) for spread in spreads if spread > ROUNDING]
+    return bool(tails) and fsum(tails) <= rules.error_rate
+
+
+def _count_deals(strata: Sequence[_Stratum]) -> int:
+    return prod(comb(len(s.base) + len(s.head), len(s.base)) for s in strata)
 
 
 def _all_deals(strata: Sequence[_Stratum]) -> Iterator[tuple[Vector, int]]:

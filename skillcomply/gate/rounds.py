@@ -34,13 +34,13 @@ def opening(evidence: Evidence, rules: Rules) -> Round:
 
 
 def follow_up(evidence: Evidence, doubt: Doubt, most: int) -> Round:
-    """Head trials shared out in proportion to the doubt, with base brought level."""
+    """Up to `most` head trials, shared in proportion to the doubt, with base brought level."""
     for_odds = min(MOST_TRIALS_FOR_ODDS, ceil(TRIALS_PER_LOG_ODDS * log(max(doubt.odds, 1))))
     size = min(most, max(1, for_odds, int(GROWTH * len(evidence.head))))
     added = Counter(doubt.owed[:most])
     while added.total() < size:
         added[max(doubt.weights, key=lambda s: doubt.weights[s] / (2 * added[s] + 1))] += 1
-    return _add(evidence, added)
+    return _add(evidence, {scenario: added[scenario] for scenario in doubt.weights})
 
 
 def everywhere(evidence: Evidence, trials: int) -> Round:

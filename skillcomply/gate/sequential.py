@@ -36,19 +36,17 @@ def judge(evidence: Evidence, rules: Rules) -> Finding:
 
 def next_round(evidence: Evidence, rules: Rules, spent: int) -> Round:
     """The trials to run next, or none to stop. `spent` includes the trials that broke."""
-    allowance = OPENING_ATTEMPTS * 2 * len(evidence.scenarios) * rounds.opening_trials(rules)
-    if missing := rounds.opening(evidence, rules):
-        return missing if spent < allowance else {}
-    done = len(evidence.head)
-    left = (THOROUGH_MOST_HEAD_TRIALS if rules.thorough else MOST_HEAD_TRIALS) - done
-    # A head trial brings at most one base trial with it, so only broken ones can cost this much.
-    if left <= 0 or spent >= allowance + 3 * done:
+    if spent >= _most_attempts(evidence, rules):
         return {}
+    if missing := rounds.opening(evidence, rules):
+        return missing
+    done = len(evidence.head)
     suspects = weigh(evidence, rules, suspicion)
     if _is_proven(evidence, rules, suspects) and _what_fell(evidence, in_sight(suspects))[0]:
         return {}
     if doubt := remaining_doubt(evidence, suspects):
-        return rounds.follow_up(evidence, doubt, left)
+        most = THOROUGH_MOST_HEAD_TRIALS if rules.thorough else MOST_HEAD_TRIALS
+        return rounds.follow_up(evidence, doubt, max(0, most - done))
     if done < RISE_MOST_HEAD_TRIALS and RISE_IN_SIGHT <= _rise_odds(evidence) < RISE_SHOWN:
         return rounds.everywhere(evidence, 1)
     return {}
@@ -62,6 +60,14 @@ def rerun_round(evidence: Evidence, rules: Rules) -> Round:
 def smallest_visible_drop(evidence: Evidence, rules: Rules) -> float | None:
     """The smallest fall in one step's pass rate that would have kept these trials from passing."""
     return smallest_noticed_drop(evidence, lambda worse, step: step in judge(worse, rules).steps)
+
+
+def _most_attempts(evidence: Evidence, rules: Rules) -> int:
+    """A limit that only broken trials can reach: a head trial brings at most one of base."""
+    cells = 2 * len(evidence.scenarios)
+    attempts = OPENING_ATTEMPTS * cells * rounds.opening_trials(rules)
+    seen = sum(len({trial.scenario for trial in side}) for side in (evidence.base, evidence.head))
+    return attempts + 3 * len(evidence.head) if seen == cells else attempts
 
 
 def _fall(evidence: Evidence, rules: Rules, suspects: Sequence[Suspect]) -> Finding | None:

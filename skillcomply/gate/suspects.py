@@ -31,7 +31,7 @@ ALONE_WEIGHT: Mapping[Level, float] = {"supportive": 1, "neutral": 1.5, "competi
 STEP_REACH: Mapping[Level, float] = {"supportive": 0.95, "neutral": 0.95, "competing": 0.95}
 TRIGGER_REACH: Mapping[Level, float] = {"supportive": 0.2, "neutral": 0.9, "competing": 0.9}
 
-ENGAGED_VIEW_WEIGHT = 0.85
+ENGAGED_VIEW_WEIGHT = 0.92
 LARGEST_FACTOR = 1e100
 
 ByScenario = Mapping[str, float]

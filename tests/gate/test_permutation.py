@@ -76,3 +76,14 @@ def test_more_trials_show_smaller_drops():
 def test_no_drop_is_visible_when_base_fails_everything():
     failing = everywhere("00") * 3
     assert smallest_visible_drop(evidence(failing, failing), Rules()) is None
+
+
+def test_the_estimated_drop_is_close_to_one_that_blocks():
+    base = everywhere("11", "11", "11", "01", "10") * 4
+    failures = round(smallest_visible_drop(evidence(base, base), Rules()) * 20)
+
+    def outcome(more):
+        head = everywhere(*["01"] * (4 + more), *["11"] * (12 - more), *["10"] * 4)
+        return judge(evidence(base, head), Rules()).outcome
+
+    assert outcome(failures + 1) == "regressed" != outcome(failures - 2)

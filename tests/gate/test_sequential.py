@@ -163,6 +163,12 @@ def test_the_trials_can_run_out_with_a_drop_in_sight():
     assert rerun_round(seen, rules)
 
 
+def test_a_fresh_base_is_brought_level_with_a_head_at_the_cap():
+    start = evidence([], everywhere("1", "0") * 15)
+    seen, _ = run(always("1"), broken, seen=start)
+    assert judge(seen, Rules()).outcome == "regressed"
+
+
 def test_reruns_add_to_a_regression():
     base, head = always("11"), always("11", c="10")
     seen, _ = run(base, head)
