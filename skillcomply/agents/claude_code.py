@@ -29,7 +29,8 @@ class ClaudeCode:
         found = (bundled and shutil.which(self.program, path=bundled)) or shutil.which(self.program)
         if not found:
             raise MeasurementError(
-                'Claude Code is not installed. In a clone of skillcomply, run pip install ".[claude]".'
+                "Claude Code is not installed. In a clone of skillcomply, run "
+                'pip install ".[claude]".'
             )
         return Path(found)
 
@@ -72,8 +73,7 @@ class ClaudeCode:
 
     def lists(self, version: Version, trace: Trace) -> bool:
         listed = {"skill": trace.skills, "agent": trace.agents, "rule": ()}[version.target.kind]
-        # A dropped file's name may still be listed, for a built-in skill or agent.
-        return not self.why_unloaded(version) and any(n in listed for n in self.names(version))
+        return any(name in listed for name in self.names(version))
 
     def why_unloaded(self, version: Version) -> str | None:
         if b"\0" in version.parts[""].content:

@@ -55,7 +55,7 @@ def _apply(answer: dict[str, Any], exam: Exam, edit: Edit) -> Exam:
 
 
 def _new_step(draft: DraftStep, edit: Edit) -> Step:
-    """Where its words stand decides what it is: base's exam may have passed over one of its rules."""
+    """Where its words stand decides what it is: base's exam may have passed over a rule."""
     in_base, in_head = (find_source(draft.source, each.texts) for each in (edit.base, edit.head))
     if not in_base:
         draft.check_source(edit.head.texts, "base or head")
@@ -71,7 +71,7 @@ def _changed_places(step: Step, steps: list[Step], edit: Edit) -> bool:
         return own < others if own and others else None
 
     orders = ({precedes(s, edit.base.texts), precedes(s, edit.head.texts)} for s in steps)
-    return {True, False} in orders
+    return any(order == {True, False} for order in orders)
 
 
 def _rewritten(step: Step, draft: DraftStep, edit: Edit, only_order: bool) -> Step:

@@ -69,7 +69,7 @@ def _shown(event: Event) -> dict[str, Any]:
     if event.action in ("edit", "agent"):
         texts["content"] = event.parts[0].content
     facts = {"tool": event.tool, "failed": event.failed, "by_subagent": event.by_subagent}
-    shown = {
+    shown: dict[str, Any] = {
         "index": event.index,
         "action": event.action,
         **{key: value for key, value in facts.items() if value},

@@ -2,11 +2,23 @@
 
 import json
 from collections.abc import Collection, Mapping
+from pathlib import Path
 from typing import Any
 
+from skillcomply.errors import InputError
+from skillcomply.exam.model import Exam
+from skillcomply.text import decode, read_file
 from skillcomply.traces.model import Position, Trace
 
 Labels = dict[str, tuple[Position, ...]]
+
+
+def read_labels(path: Path, exam: Exam, trace: Trace) -> Labels:
+    try:
+        raw = json.loads(decode(read_file(path)).rstrip("\x1a"))
+        return parse_labels(raw, [step.id for step in exam.steps], trace)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path}: {error}. Correct the labels.") from error
 
 
 def parse_labels(raw: Any, steps: Collection[str], trace: Trace) -> Labels:

@@ -24,12 +24,15 @@ class AnthropicModel:
             base_url=endpoint.url,
             api_key=endpoint.api_key or None,
             auth_token=None if endpoint.api_key else endpoint.auth_token,
+            default_headers=endpoint.auth_headers,  # as the gateway sends it, for proxies
             max_retries=_RETRIES,
         )
 
     def reply(self, instructions: str, turns: Sequence[str], schema: dict[str, Any]) -> str:
         messages: list[MessageParam] = [
-            {"role": "assistant" if index % 2 else "user", "content": text}
+            {"role": "assistant", "content": text}
+            if index % 2
+            else {"role": "user", "content": text}
             for index, text in enumerate(turns)
         ]
         with self._meter.request(self.name, len(instructions) + sum(map(len, turns))) as bill:

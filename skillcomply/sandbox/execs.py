@@ -25,7 +25,7 @@ class Exec:
         )["Id"]
         self._stream: Any = api.exec_start(self._id, socket=True)
         # Over a Unix socket or plain TCP the library hands out a read-only wrapper.
-        self._socket = getattr(self._stream, "_sock", self._stream)
+        self._socket: Any = getattr(self._stream, "_sock", self._stream)
         self._socket.settimeout(None)
         self._frames: Iterator[tuple[int, bytes]] = frames_iter(self._stream, tty=False)
         self._unread = bytearray()

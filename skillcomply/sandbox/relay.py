@@ -46,7 +46,7 @@ class Link:
     def receive(
         self, read: Callable[[int], bytes], connect: Callable[[], socket.socket] | None = None
     ) -> None:
-        """Delivers frames until the stream ends. With `connect`, a new number opens a connection."""
+        """Delivers frames until the stream ends. With `connect`, a new number opens one more."""
         try:
             while len(header := read(_HEADER.size)) == _HEADER.size:
                 number, length = _HEADER.unpack(header)

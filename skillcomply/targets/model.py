@@ -66,6 +66,12 @@ class Version(Frozen):
         }
         return {"": self.files[self.target.path], **others}
 
+    def path_of(self, part: str) -> str:
+        """The path in the repository of one of `parts`, or of `texts`."""
+        if not part:
+            return self.target.path
+        return posixpath.normpath(posixpath.join(self.target.folder, part))
+
     @cached_property
     def texts(self) -> dict[str, str]:
         """The text files, by the names that a reader of the target would use."""

@@ -14,7 +14,7 @@ _KNOWN_FORMATS = (
 
 
 def read_trace(data: bytes, timed_out: bool = False) -> Trace:
-    """`timed_out`: we stopped the agent, so the stream lacks its ending and may stop in mid-line."""
+    """`timed_out`: we stopped the agent, so the stream has no ending and may stop mid-line."""
     text = decode(data)
     if not text.strip():
         raise InputError(f"the trace is empty. {_KNOWN_FORMATS}")

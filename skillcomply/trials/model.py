@@ -9,6 +9,8 @@ from skillcomply.gate.evidence import Side
 from skillcomply.traces.model import Trace
 from skillcomply.traces.read import read_trace
 
+NEVER_OFFERED = "the target was installed, but the agent never offered it to the model"
+
 
 class Trial(Frozen):
     id: str = Field(pattern=r"^[0-9a-f]+$")

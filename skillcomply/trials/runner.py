@@ -6,11 +6,9 @@ from collections import Counter
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
-from skillcomply.agents.base import Agent, Launch
+from skillcomply.agents.base import Agent
 from skillcomply.config import Settings
 from skillcomply.errors import InputError, MeasurementError
-from skillcomply.exam.model import TARGET, Scenario
-from skillcomply.gate.evidence import Side
 from skillcomply.gateway.record import Record
 from skillcomply.gateway.server import Gateway
 from skillcomply.llm.meter import Meter
@@ -19,30 +17,13 @@ from skillcomply.sandbox.base import MOST_OUTPUT_BYTES, Output, Sandboxes
 from skillcomply.targets.model import Version
 from skillcomply.text import decode, one_line
 from skillcomply.traces.model import Trace
-from skillcomply.trials.model import Recording, Trial
+from skillcomply.trials.model import NEVER_OFFERED, Recording, Trial
 from skillcomply.trials.proof import Proof
+from skillcomply.trials.sitting import Sitting
 from skillcomply.trials.workspace import build_workspace
 
 _HANG_SECONDS = 60
 _BILLING_SECONDS = 2
-
-
-@dataclass(frozen=True)
-class Sitting:
-    """One scenario on one side."""
-
-    side: Side
-    scenario: Scenario
-    version: Version | None  # None for "no file"
-    launch: Launch
-
-    @classmethod
-    def of(
-        cls, agent: Agent, side: Side, scenario: Scenario, version: Version | None, name: str
-    ) -> "Sitting":
-        prompt = scenario.prompt.replace(TARGET, version.target.name if version else name)
-        launch = agent.launch(version, scenario.level_name, prompt) if version else Launch(prompt)
-        return cls(side, scenario, version, launch)
 
 
 @dataclass(frozen=True)
@@ -135,6 +116,6 @@ class Runner:
         own_fault = self.agent.why_unloaded(version)
         offered = on_offer or (engaged and (is_rule or not own_fault))
         if not (offered or own_fault or self.agent.loads_on_demand(version)):
-            raise MeasurementError("the target was installed, but the agent never offered it")
+            raise MeasurementError(NEVER_OFFERED)
         used = proof.parts_used(record.seen, trace)
         return {"offered": offered, "engaged": engaged, "parts_used": used}

@@ -43,7 +43,7 @@ _FAMILIES = (
 # They say so when they fail, so silence is success.
 _QUIET = frozenset(
     "cd pushd popd pwd echo printf cat ls mkdir touch rm cp mv ln chmod tee sed head tail sort "
-    "wc export unset set source . true : sleep".split()  # noqa: SIM905
+    "wc export unset set source . true : sleep".split()
 )
 _GIT_ERROR = re.compile(r"^(fatal|error): |^The following paths are ignored", re.MULTILINE)
 

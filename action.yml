@@ -1,0 +1,132 @@
+name: skillcomply
+description: Tests whether a coding agent still follows the skills, rules and agent definitions that a pull request edits.
+branding:
+  icon: check-square
+  color: green
+
+inputs:
+  anthropic_api_key:
+    description: The model key. It stays in this job's own process, and no sandbox sees it.
+    default: ""
+  anthropic_base_url:
+    description: Another endpoint that speaks Anthropic's Messages API.
+    default: ""
+  github_token:
+    description: Posts the comment and the status, and reads the history and earlier evidence.
+    default: ${{ github.token }}
+  comment_author:
+    description: The login that github_token comments as, by which our comment is found again.
+    default: github-actions[bot]
+  status_name:
+    description: The commit status to require. Give no job the same name.
+    default: skillcomply
+  agent:
+    description: The agent to run. This and the inputs below replace their settings.
+    default: ""
+  model:
+    description: The agent's model.
+    default: ""
+  gen_model:
+    description: The model that writes exams.
+    default: ""
+  classifier_model:
+    description: The model that labels steps which have no match.
+    default: ""
+  trials:
+    description: A fixed number of trials for each scenario and side, in place of the sequential gate.
+    default: ""
+  jobs:
+    description: How many trials run at a time.
+    default: ""
+  max_dollars:
+    description: The most that one run may spend on the model.
+    default: ""
+  max_minutes:
+    description: The longest that one run may measure. Keep it below the job's time-out.
+    default: ""
+
+outputs:
+  verdict:
+    description: regressed, not_measured, inconclusive, no_regression, improved or skipped.
+    value: ${{ steps.measure.outputs.verdict }}
+  status:
+    description: The commit status's state, one of success, failure, error and pending.
+    value: ${{ steps.measure.outputs.status }}
+  run_dir:
+    description: The path of the run folder.
+    value: ${{ steps.measure.outputs.run_dir }}
+  result:
+    description: The path of result.json.
+    value: ${{ steps.measure.outputs.result }}
+
+runs:
+  using: composite
+  steps:
+    - id: install
+      name: Install skillcomply
+      shell: bash
+      run: bash "$GITHUB_ACTION_PATH/install.sh" "$RUNNER_TEMP/skillcomply/venv"
+
+    - name: Restore earlier trials
+      uses: actions/cache/restore@v4
+      continue-on-error: true
+      with:
+        path: ${{ runner.temp }}/skillcomply/cache
+        key: ${{ inputs.status_name }}-trials-${{ github.sha }}-${{ github.run_id }}-${{ github.run_attempt }}
+        restore-keys: ${{ inputs.status_name }}-trials-
+
+    - id: measure
+      name: Measure
+      shell: bash
+      env:
+        INPUT_ANTHROPIC_API_KEY: ${{ inputs.anthropic_api_key }}
+        INPUT_ANTHROPIC_BASE_URL: ${{ inputs.anthropic_base_url }}
+        INPUT_GITHUB_TOKEN: ${{ inputs.github_token }}
+        INPUT_COMMENT_AUTHOR: ${{ inputs.comment_author }}
+        INPUT_STATUS_NAME: ${{ inputs.status_name }}
+        INPUT_AGENT: ${{ inputs.agent }}
+        INPUT_MODEL: ${{ inputs.model }}
+        INPUT_GEN_MODEL: ${{ inputs.gen_model }}
+        INPUT_CLASSIFIER_MODEL: ${{ inputs.classifier_model }}
+        INPUT_TRIALS: ${{ inputs.trials }}
+        INPUT_JOBS: ${{ inputs.jobs }}
+        INPUT_MAX_DOLLARS: ${{ inputs.max_dollars }}
+        INPUT_MAX_MINUTES: ${{ inputs.max_minutes }}
+      # exec, because a cancellation signals this process alone.
+      run: exec "$RUNNER_TEMP/skillcomply/venv/bin/python" -I "$GITHUB_ACTION_PATH/entrypoint.py"
+
+    - name: Settle the status and remove the sandboxes
+      if: always() && steps.install.outcome == 'success'
+      shell: bash
+      env:
+        INPUT_GITHUB_TOKEN: ${{ inputs.github_token }}
+        INPUT_STATUS_NAME: ${{ inputs.status_name }}
+        MAIN_OUTCOME: ${{ steps.measure.outcome }}
+      run: exec "$RUNNER_TEMP/skillcomply/venv/bin/python" -I "$GITHUB_ACTION_PATH/entrypoint.py" clean-up
+
+    # Enterprise Server has no artifacts of this kind, and a verdict doesn't depend on them.
+    - name: Keep the evidence for reruns
+      if: always() && steps.measure.outputs.evidence_name != ''
+      uses: actions/upload-artifact@v4
+      continue-on-error: true
+      with:
+        name: ${{ steps.measure.outputs.evidence_name }}
+        path: ${{ steps.measure.outputs.evidence_dir }}
+        overwrite: true
+
+    - name: Keep the run folder
+      if: always() && steps.measure.outputs.report_name != ''
+      uses: actions/upload-artifact@v4
+      continue-on-error: true
+      with:
+        name: ${{ steps.measure.outputs.report_name }}
+        path: ${{ steps.measure.outputs.run_dir }}
+        overwrite: true
+
+    - name: Save the trials
+      if: always() && steps.measure.outputs.save_cache == 'true'
+      uses: actions/cache/save@v4
+      continue-on-error: true
+      with:
+        path: ${{ runner.temp }}/skillcomply/cache
+        key: ${{ inputs.status_name }}-trials-${{ github.sha }}-${{ github.run_id }}-${{ github.run_attempt }}

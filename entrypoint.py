@@ -1,0 +1,11 @@
+"""What action.yml runs."""
+
+import sys
+from pathlib import Path
+
+if __name__ == "__main__":
+    # `python -I` keeps the workspace off the path, and this folder with it.
+    sys.path.insert(0, str(Path(__file__).resolve().parent))
+    from skillcomply.github.main import main
+
+    sys.exit(main(sys.argv[1:]))

@@ -1,0 +1,5 @@
+import sys
+
+from skillcomply.cli import main
+
+sys.exit(main())

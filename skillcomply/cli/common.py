@@ -1,0 +1,44 @@
+"""What several commands take from their flags and surroundings."""
+
+import os
+import secrets
+from argparse import Namespace
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from skillcomply.config import Settings
+from skillcomply.digest import digest
+from skillcomply.llm.endpoint import Endpoint
+from skillcomply.pipeline.bench import Bench
+from skillcomply.runs.cache import Cache
+
+_SETTING_FLAGS = ("agent", "model", "gen_model", "classifier_model", "trials", "jobs", "thorough")
+
+
+def setting_flags(options: Namespace) -> dict[str, Any]:
+    flags = vars(options)
+    budget = {"dollars": flags.get("max_dollars"), "minutes": flags.get("max_minutes")}
+    return {name: flags.get(name) for name in _SETTING_FLAGS} | budget
+
+
+def open_cache(options: Namespace, project: Path) -> Cache:
+    """Outside the project, where no commit can plant an entry."""
+    if options.no_cache or options.cache:
+        return Cache(options.cache)
+    home = os.environ.get("XDG_CACHE_HOME") or Path("~/.cache").expanduser()
+    return Cache(Path(home, "skillcomply", digest(str(project.resolve()))[:12]))
+
+
+def bench_without_agent(options: Namespace, settings: Settings, project: Path) -> Bench:
+    endpoint = Endpoint.from_environment(os.environ)
+    return Bench(secrets.token_hex(6), settings, endpoint, open_cache(options, project), None)
+
+
+def dated_name() -> str:
+    return f"{datetime.now():%Y%m%d-%H%M%S}-{secrets.token_hex(2)}"
+
+
+def shown_path(path: Path) -> str:
+    is_below = path.resolve().is_relative_to(Path.cwd())
+    return str(path.resolve().relative_to(Path.cwd()) if is_below else path)

@@ -1,0 +1,44 @@
+"""`demo`."""
+
+import secrets
+import tempfile
+from argparse import Namespace
+from pathlib import Path
+
+from skillcomply.cli.common import shown_path
+from skillcomply.cli.report import conclude
+from skillcomply.console import progress
+from skillcomply.errors import EXIT_GATE_FAILED, EXIT_PASSED
+from skillcomply.llm.endpoint import Endpoint
+from skillcomply.pipeline.comparison import Comparison
+from skillcomply.pipeline.measure import Options, measure
+from skillcomply.report.publish import Reports
+from skillcomply.runs.cache import Cache
+from skillcomply.runs.folder import COMMENT, REPORT
+from skillcomply.simulator.repository import BASE_BRANCH, HEAD_BRANCH, build_repository
+from skillcomply.simulator.server import SimulatedModel
+
+_INTRODUCTION = """\
+The real Claude Code, driven by a simulated model, on a pull request with two edits:
+  skills/tdd/SKILL.md  is trimmed, and loses "watch it fail"
+  CLAUDE.md            has a typo corrected
+"""
+
+
+def demo(options: Namespace) -> int:
+    progress(_INTRODUCTION)
+    out = options.out or Path(tempfile.mkdtemp(prefix="skillcomply-demo-"))
+    model = SimulatedModel(key=f"simulated-{secrets.token_hex(8)}")
+    with tempfile.TemporaryDirectory() as folder, model.serving() as url:
+        comparison = Comparison.of(build_repository(Path(folder)), BASE_BRANCH, HEAD_BRANCH)
+        endpoint = Endpoint(url, model.key)
+        how = Options(
+            endpoint, out, Cache(None), "local", command="skillcomply demo", simulated=True
+        )
+        reports = Reports.of(measure(comparison.agenda({}), how))
+    reports.write(out)
+    progress(f"\nThe pull request's comment is {shown_path(out / COMMENT)}")
+    progress(f"The full report is {shown_path(out / REPORT)}\n")
+    code = conclude(reports.result, options.json)
+    # The harmful edit is meant to fail the gate. A demo that could not measure has itself failed.
+    return EXIT_PASSED if code == EXIT_GATE_FAILED else code

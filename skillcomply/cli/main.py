@@ -1,0 +1,41 @@
+"""Parses the arguments, runs the command, and turns failures into one message."""
+
+import io
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from skillcomply.cli.parser import build_parser
+from skillcomply.console import progress
+from skillcomply.errors import EXIT_BAD_INPUT, EXIT_INTERRUPTED, SkillcomplyError
+from skillcomply.interrupts import interruptible
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Runs a command, and returns its exit code."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")
+    parser = build_parser()
+    options = parser.parse_args(arguments)
+    if not options.command:
+        parser.print_help(sys.stderr)
+        return EXIT_BAD_INPUT
+    module, function = options.handler.split(":")
+    try:
+        with interruptible():
+            # Imported on demand, so that a quick command stays quick.
+            return int(getattr(import_module(f"skillcomply.cli.{module}"), function)(options))
+    except SkillcomplyError as error:
+        progress(f"error: {error}")
+        return error.exit_code
+    except KeyboardInterrupt:
+        progress("Interrupted.")
+        return EXIT_INTERRUPTED
+    except BrokenPipeError:  # as in `skillcomply trace FILE | head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    except OSError as error:
+        progress(f"error: {error.filename or 'The system'}: {error.strerror or error}.")
+        return EXIT_BAD_INPUT

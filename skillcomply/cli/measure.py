@@ -1,0 +1,106 @@
+"""`run` and `diff`."""
+
+import os
+import shlex
+from argparse import Namespace
+from pathlib import Path
+
+from skillcomply.cli.common import dated_name, open_cache, setting_flags, shown_path
+from skillcomply.cli.report import conclude
+from skillcomply.config import read_settings
+from skillcomply.console import progress, show, show_json
+from skillcomply.errors import EXIT_BAD_INPUT, EXIT_PASSED
+from skillcomply.llm.endpoint import Endpoint
+from skillcomply.pipeline.comparison import Comparison
+from skillcomply.pipeline.estimate import estimate
+from skillcomply.pipeline.measure import Options, measure
+from skillcomply.pipeline.rounds import Rerun
+from skillcomply.pipeline.subjects import Agenda, agenda_for
+from skillcomply.report import wording
+from skillcomply.report.publish import Reports
+from skillcomply.report.timeline import columns
+from skillcomply.runs.files import write_text
+from skillcomply.runs.folder import REPORT
+from skillcomply.targets.git import Repository
+from skillcomply.targets.locate import locate
+from skillcomply.targets.model import OUR_FOLDER
+from skillcomply.text import one_line
+
+
+def run(options: Namespace) -> int:
+    tree, targets = locate(options.targets)
+    settings = read_settings(tree).overridden(**setting_flags(options))
+    command = shlex.join(["skillcomply", "run", *(target.path for target in targets)])
+    return _carry_out(agenda_for(tree, targets, settings), options, tree.root, command, None)
+
+
+def diff(options: Namespace) -> int:
+    repository = Repository.required_around(Path.cwd())
+    comparison = Comparison.of(repository, options.base, options.head)
+    flags = setting_flags(options)
+    rerun = Rerun() if options.rerun else None
+    command = comparison.command(flags)
+    return _carry_out(comparison.agenda(flags), options, repository.root, command, rerun)
+
+
+def _carry_out(
+    agenda: Agenda, options: Namespace, project: Path, command: str, rerun: Rerun | None
+) -> int:
+    if options.dry_run:
+        return _dry_run(agenda, options.json)
+    endpoint = Endpoint.from_environment(os.environ)
+    out, cache = options.out or _new_run_folder(project), open_cache(options, project)
+    how = Options(
+        endpoint,
+        out,
+        cache,
+        options.sandbox,
+        command=command,
+        rerun=rerun,
+        keeps_all_evidence=bool(rerun),
+    )
+    reports = Reports.of(measure(agenda, how))
+    reports.write(out)
+    cache.prune()
+    if agenda.subjects:
+        progress(f"The full report is {shown_path(out / REPORT)}\n")
+    return conclude(reports.result, options.json)
+
+
+def _new_run_folder(project: Path) -> Path:
+    runs = project / OUR_FOLDER / "runs"
+    write_text(runs / ".gitignore", "*\n")
+    return runs / dated_name()
+
+
+def _dry_run(agenda: Agenda, as_json: bool) -> int:
+    estimates, budget = estimate(agenda.subjects, agenda.settings), agenda.settings.budget
+    total = {
+        key: round(sum(getattr(each, key) for each in estimates), 2)
+        for key in ("trials", "dollars", "minutes")
+    }
+    if as_json:
+        targets = [each.model_dump() for each in estimates]
+        show_json({"targets": targets, **total, "budget": budget.model_dump()})
+    elif not estimates:
+        show("No skill, rule or agent definition changed.")
+    else:
+        rows = [["Target", "Trials", "Cost", "Minutes", ""]] + [
+            [
+                one_line(each.path),
+                str(each.trials),
+                wording.dollars(each.dollars),
+                f"{each.minutes:.0f}",
+                each.reason or ("" if each.fits_budget else "beyond the budget"),
+            ]
+            for each in estimates
+        ]
+        show(
+            f"{columns(rows)}\n\nEstimate: {total['trials']} trials, "
+            f"{wording.dollars(total['dollars'])} and {total['minutes']:.0f} minutes, of a budget "
+            f"of {wording.dollars(budget.dollars)} and {budget.minutes:g} minutes.\n"
+            "The cache lowers that; an edit in doubt can take several times as many trials."
+        )
+    for problem in agenda.problems:
+        progress(f"error: {problem}")
+    return EXIT_BAD_INPUT if agenda.problems else EXIT_PASSED

@@ -1,0 +1,72 @@
+"""`plan`."""
+
+from argparse import Namespace
+from pathlib import Path
+
+from skillcomply import yamlfile
+from skillcomply.cli.common import bench_without_agent, setting_flags, shown_path
+from skillcomply.config import read_settings
+from skillcomply.console import progress, show, show_json
+from skillcomply.errors import InputError
+from skillcomply.exam.model import Exam
+from skillcomply.exam.pins import pin_path, read_pin
+from skillcomply.pipeline.estimate import estimate_one
+from skillcomply.pipeline.examine import examine
+from skillcomply.pipeline.subjects import as_it_stands
+from skillcomply.report import wording
+from skillcomply.report.markup import blocks
+from skillcomply.report.terminal import render_exam
+from skillcomply.runs.files import write_text
+from skillcomply.targets.locate import locate
+
+
+def plan(options: Namespace) -> int:
+    tree, targets = locate([options.target])
+    if len(targets) > 1:
+        raise InputError(f"{options.target} holds {len(targets)} targets. Name one of them.")
+    (target,) = targets
+    settings = read_settings(tree).overridden(**setting_flags(options))
+    pin = None if options.force else read_pin(tree, target.path)
+    subject = as_it_stands(tree, target, settings, pin)
+    bench = bench_without_agent(options, settings, tree.root)
+    bench.asks_again = options.force
+    exam = pin or examine(bench, subject).model_copy(update={"names": ()})
+
+    path = tree.root / pin_path(target.path)
+    if options.pin and not pin:
+        _save(path, exam)
+    is_pinned = bool(pin or options.pin)
+    subject.pin = exam
+    run, diff = (estimate_one(subject, settings, compared) for compared in (False, True))
+    if options.json:
+        show_json(
+            {
+                "target": target.path,
+                "pinned": is_pinned,
+                "exam": exam.model_dump(mode="json", by_alias=True, exclude_defaults=True),
+                "estimate": {"run": run.model_dump(), "diff": diff.model_dump()},
+            }
+        )
+        return 0
+    costs = "\n".join(
+        f"Estimate for {what}: {each.trials} trials, {wording.dollars(each.dollars)}, "
+        f"{each.minutes:.0f} minutes."
+        for what, each in (("`run`", run), ("a comparison", diff))
+    )
+    state = f"Pinned in {shown_path(path)}." if is_pinned else "Not pinned; --pin saves this exam."
+    show(
+        blocks(f"{target.path}: {exam.name}", *subject.case.notes, render_exam(exam), costs, state)
+    )
+    return 0
+
+
+def _save(path: Path, exam: Exam) -> None:
+    if path.exists():
+        backup = next(
+            each
+            for number in range(1, 10_000)
+            if not (each := path.with_name(f"{path.name}.{number}.bak")).exists()
+        )
+        path.rename(backup)
+        progress(f"The exam that was pinned is now {shown_path(backup)}")
+    write_text(path, yamlfile.dump(exam))

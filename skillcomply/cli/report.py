@@ -1,0 +1,32 @@
+"""`report`, and the end of every command that has a result."""
+
+from argparse import Namespace
+
+from skillcomply.console import progress, show, show_json
+from skillcomply.errors import InputError
+from skillcomply.report.publish import Reports
+from skillcomply.report.terminal import render_terminal
+from skillcomply.runs.folder import RunFolder
+from skillcomply.verdicts.result import Result
+
+
+def report(options: Namespace) -> int:
+    reports = Reports.of(RunFolder(options.run_dir).load())
+    try:
+        reports.write(options.run_dir)
+    except InputError:
+        progress(f"warning: {options.run_dir} is not writable, so its files stay as they were")
+    if options.json or options.format == "text":
+        return conclude(reports.result, options.json)
+    show((reports.comment if options.format == "comment" else reports.report).rstrip("\n"))
+    return reports.result.exit_code
+
+
+def conclude(result: Result, as_json: bool) -> int:
+    if as_json:
+        show_json(result.model_dump(mode="json"))
+    else:
+        show(render_terminal(result))
+    for message in filter(None, (*result.problems, result.stopped)):
+        progress(f"error: {message}")
+    return result.exit_code

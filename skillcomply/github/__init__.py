@@ -1,0 +1,1 @@
+"""The action: GitHub's events in, a comment and a commit status out."""

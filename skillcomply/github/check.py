@@ -1,0 +1,165 @@
+"""One commit's check, from its pending status to its verdict."""
+
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+
+from skillcomply.console import show
+from skillcomply.errors import EXIT_GATE_FAILED, SkillcomplyError
+from skillcomply.github.api import Api, GitHubError, Pull
+from skillcomply.github.evidence import Evidence
+from skillcomply.github.history import History
+from skillcomply.github.job import Job
+from skillcomply.github.runner_io import annotate, annotate_regressions, set_outputs, summarise
+from skillcomply.github.status import CommitStatus, last_verdict, state_for, tolerated
+from skillcomply.pipeline.comparison import Comparison
+from skillcomply.pipeline.measure import Options, measure
+from skillcomply.pipeline.rounds import Rerun
+from skillcomply.pipeline.subjects import Agenda
+from skillcomply.report import markup, wording
+from skillcomply.report.publish import Reports
+from skillcomply.report.terminal import render_terminal
+from skillcomply.runs.folder import RESULT, RunFolder
+from skillcomply.runs.model import Acceptance, Run
+from skillcomply.verdicts.result import Result
+
+FAILURE_STANDS = (
+    "The trials behind this commit's failure are gone, so the failure stands. Push a fix, or "
+    "comment `/skillcomply accept REASON`."
+)
+_NO_SPENDING = "It has no stored trials, and this run may pay for none."
+_CAN_WRITE_CACHE = ("pull_request", "push", "schedule", "workflow_dispatch")
+
+
+@dataclass(frozen=True)
+class Request:
+    rerun: Rerun | None = None
+    accepted_by: str = ""
+    reason: str = ""  # of the acceptance
+    may_spend: bool = True
+
+
+def job_options(job: Job) -> Options:
+    return Options(job.endpoint, job.folder / "run", job.cache, run_id=job.run_id)
+
+
+def deliver(job: Job, reports: Reports) -> None:
+    """Everything that needs no permission, so that it is there whatever GitHub refuses."""
+    folder, result = job.folder / "run", reports.result
+    reports.write(folder)
+    summarise(job, reports.comment)
+    set_outputs(job, verdict=result.verdict, run_dir=folder, result=folder / RESULT)
+    if result.targets or result.advice:
+        set_outputs(job, report_name=f"{job.label}-report")
+    if job.cache.used and job.event_name in _CAN_WRITE_CACHE:
+        job.cache.prune()
+        set_outputs(job, save_cache="true")
+    show(render_terminal(result))
+    for message in filter(None, (*result.problems, result.stopped)):
+        annotate("error" if result.exit_code else "warning", message)
+    annotate_regressions(result)
+
+
+class Check:
+    def __init__(self, job: Job, api: Api, pull: Pull, is_queued: bool = False) -> None:
+        """In a merge queue, `pull` holds the group's commits, and there is no comment."""
+        self._job, self._api, self._pull, self._is_queued = job, api, pull, is_queued
+        self._status = CommitStatus(job, api, pull.head)
+        self._evidence = Evidence(job, api, pull.number)
+        self.failure_stood = False
+
+    def comparison(self) -> Comparison:
+        history, pull = History(self._job), self._pull
+        return history.between(pull.base, pull.head) if self._is_queued else history.of_pull(pull)
+
+    def run(self, request: Request, comparison: Comparison | None = None) -> int:
+        self._status.begin()
+        try:
+            return self._decide(request, comparison or self.comparison())
+        except SkillcomplyError as error:
+            body = f"### ⛔ skillcomply could not run\n\n{markup.text(str(error), 1000)}"
+            summarise(self._job, body)
+            set_outputs(self._job, verdict="not_measured")
+            self.comment(body)
+            self._status.settle("error", str(error))
+            raise
+
+    def _decide(self, request: Request, comparison: Comparison) -> int:
+        job, evidence = self._job, self._evidence
+        agenda = comparison.agenda(job.flags)
+        if agenda.subjects:
+            evidence.fetch()
+            if self._would_roll_again(agenda, request):
+                return self._let_failure_stand()
+        if request.accepted_by:
+            contents = tuple(each.case.content for each in agenda.subjects)
+            who = {"by": request.accepted_by, "reason": request.reason}
+            evidence.acceptances.add(Acceptance(contents=contents, at=datetime.now(UTC), **who))
+        options = replace(
+            job_options(job),
+            command=comparison.command(job.flags),
+            rerun=request.rerun,
+            keeps_all_evidence=True,
+            held_back=None if request.may_spend else _NO_SPENDING,
+            acceptances=tuple(evidence.acceptances),
+        )
+        run = measure(agenda, options)
+        if agenda.subjects:
+            run = self._with_late_acceptances(run)
+            if request.may_spend:
+                evidence.record(self._pull.head)
+            evidence.hand_over()
+
+        reports = Reports.of(run)
+        result = reports.result
+        deliver(job, reports)
+        if not run.manifest.interrupted:  # a cancelled job has seconds left, and a successor
+            self.comment(reports.comment, bool(result.targets or result.notes or result.problems))
+        self._status.settle(state_for(result.exit_code), _description(result))
+        return result.exit_code
+
+    def _would_roll_again(self, agenda: Agenda, request: Request) -> bool:
+        """Starting afresh would give a real regression a second chance to slip through."""
+        if request.accepted_by or all(subject.case.ruling for subject in agenda.subjects):
+            return False
+        try:
+            verdict = last_verdict(self._api.statuses(self._pull.head))
+        except GitHubError:
+            if request.rerun:
+                raise
+            return False
+        has_failed = verdict is not None and verdict.state == "failure"
+        return has_failed and not self._evidence.is_whole(self._pull.head)
+
+    def _let_failure_stand(self) -> int:
+        self.failure_stood = True
+        annotate("error", FAILURE_STANDS)
+        summarise(self._job, FAILURE_STANDS)
+        set_outputs(self._job, verdict="regressed")
+        self._status.settle("failure", FAILURE_STANDS)
+        return EXIT_GATE_FAILED
+
+    def _with_late_acceptances(self, run: Run) -> Run:
+        """A maintainer may have accepted while the trials ran."""
+        if run.manifest.interrupted or not run.manifest.dollars:
+            return run
+        self._evidence.fetch()
+        manifest = run.manifest.model_copy(
+            update={"acceptances": tuple(self._evidence.acceptances)}
+        )
+        RunFolder(self._job.folder / "run").save_manifest(manifest)
+        return Run(manifest, run.papers)
+
+    def comment(self, body: str, may_create: bool = True) -> None:
+        if self._is_queued:
+            return
+        marker = f"<!-- skillcomply: {self._job.label} -->"
+        linked = f"{body.rstrip()}\n\n[The run and its full report]({self._job.run_url})\n"
+        with tolerated():
+            self._api.put_comment(self._pull.number, marker, linked, may_create, self._pull.head)
+
+
+def _description(result: Result) -> str:
+    accepted = next((target.accepted for target in result.targets if target.accepted), None)
+    if accepted and not result.exit_code:
+        return f"Accepted by {accepted.by}: {accepted.reason}"
+    return wording.summary_line(result)

@@ -1,0 +1,88 @@
+"""Commands in a pull request's comments."""
+
+import re
+import shlex
+from argparse import ArgumentParser
+from dataclasses import dataclass
+from typing import NoReturn
+
+from skillcomply.errors import InputError
+from skillcomply.pipeline.rounds import Rerun
+from skillcomply.text import one_line
+
+HELP = """\
+| Command | Does |
+|---|---|
+| `/skillcomply rerun` | Adds trials to the evidence so far, and decides again. |
+| `/skillcomply rerun PATH --scenario ID --trials N` | The same for one target, one scenario, or N more trials a side. Each is optional. |
+| `/skillcomply rerun SHA` | Measures a fork's commit. Read it first, and give all 40 characters. |
+| `/skillcomply accept REASON` | Passes the status for the targets as they now stand, and records who and why. |
+| `/skillcomply help` | Shows this. |
+
+A command starts a comment, and needs write permission."""  # noqa: E501
+
+_COMMAND = re.compile(
+    r"\A\s*?^ {0,3}/skillcomply(?:[ \t]+(\S+))?(?!\S)(.*)", re.DOTALL | re.M | re.I
+)
+_SHA = re.compile(r"[0-9a-f]{40}", re.IGNORECASE)
+_MOST_TRIALS = 50
+_REASON_CHARACTERS = 300
+
+
+@dataclass(frozen=True)
+class Command:
+    """With neither `rerun` nor `reason`, it asks for help."""
+
+    rerun: Rerun | None = None
+    reason: str | None = None  # of an acceptance
+    sha: str | None = None
+
+
+def is_command(body: str) -> bool:
+    """Only at the very start, so that a quote or an example is none."""
+    return bool(_COMMAND.match(body))
+
+
+def parse_command(body: str) -> Command:
+    found = _COMMAND.match(body)
+    assert found
+    verb, rest = (found[1] or "help").lower(), found[2]
+    if verb == "help":
+        return Command()
+    if verb == "rerun":
+        return _rerun(rest.partition("\n")[0])
+    if verb != "accept":
+        raise InputError(f"There is no command {one_line(verb, 40)!r}.")
+    words = rest.split()
+    sha = words.pop(0).lower() if words and _SHA.fullmatch(words[0]) else None
+    if not words:
+        raise InputError("`accept` needs a reason, which is kept with your name.")
+    return Command(reason=one_line(" ".join(words), _REASON_CHARACTERS), sha=sha)
+
+
+class _Parser(ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise InputError(f"That rerun can't be read: {message}.")
+
+
+def _rerun(line: str) -> Command:
+    parser = _Parser(add_help=False)
+    parser.add_argument("words", nargs="*")
+    parser.add_argument("--scenario")
+    parser.add_argument("--trials", type=int)
+    try:
+        options = parser.parse_intermixed_args(
+            shlex.split(line.replace("`", "").replace("—", "--"))
+        )
+    except ValueError as error:
+        parser.error(str(error).lower())
+    shas = [word.lower() for word in options.words if _SHA.fullmatch(word)]
+    paths = [
+        word.removeprefix("./").rstrip("/") for word in options.words if not _SHA.fullmatch(word)
+    ]
+    if len(shas) > 1 or len(paths) > 1:
+        parser.error("it takes one path and one commit at most")
+    if options.trials is not None and not 1 <= options.trials <= _MOST_TRIALS:
+        parser.error(f"--trials must be from 1 to {_MOST_TRIALS}")
+    rerun = Rerun(next(iter(paths), None), options.scenario, options.trials)
+    return Command(rerun=rerun, sha=next(iter(shas), None))

@@ -1,0 +1,85 @@
+"""A pull request's trials and acceptances, carried from run to run as an artifact.
+
+A run that a comment starts can't see the pull request's cache, and can't write one.
+"""
+
+import io
+import shutil
+import zipfile
+import zlib
+from collections import Counter
+from contextlib import suppress
+
+from pydantic import TypeAdapter, ValidationError
+
+from skillcomply.digest import digest
+from skillcomply.github.api import Api, GitHubError
+from skillcomply.github.job import Job
+from skillcomply.github.runner_io import annotate, set_outputs
+from skillcomply.runs.files import write_bytes, write_text
+from skillcomply.runs.model import Acceptance
+
+_ACCEPTANCES = TypeAdapter(list[Acceptance])
+_ACCEPTANCES_FILE, _CACHE_FOLDER = "acceptances.json", "cache/"
+# Each artifact holds all that its run knew. Several are read, for runs that overlapped.
+_NEWEST_OF_EACH_EVENT = {"pull_request": 3, "pull_request_target": 3, "issue_comment": 5}
+_MOST_UNPACKED_BYTES = 2**30
+
+
+class Evidence:
+    def __init__(self, job: Job, api: Api, pull_number: int) -> None:
+        self._job, self._api, self._cache = job, api, job.cache
+        self._name = f"{job.label}-evidence-{pull_number}"
+        self._read: set[int] = set()
+        self._carried: set[str] = set()
+        self.acceptances: set[Acceptance] = set()
+
+    def fetch(self) -> None:
+        """Takes in the artifacts that it has not yet read."""
+        counts: Counter[str] = Counter()
+        used = set(self._cache.used)
+        try:
+            for artifact in self._api.own_artifacts(self._name):
+                counts[artifact.event] += 1
+                is_recent = counts[artifact.event] <= _NEWEST_OF_EACH_EVENT.get(artifact.event, 0)
+                if is_recent and artifact.id not in self._read:
+                    self._read.add(artifact.id)
+                    # Only a comment's run is sure to come from the default branch's workflow.
+                    self._unpack(self._api.download(artifact), artifact.event == "issue_comment")
+        except GitHubError as error:
+            annotate("warning", f"Earlier evidence is out of reach. {error}")
+        self._cache.used = used
+
+    def _unpack(self, data: bytes, with_acceptances: bool) -> None:
+        damage = (zipfile.BadZipFile, zlib.error, ValidationError, RuntimeError, EOFError, KeyError)
+        with suppress(*damage), zipfile.ZipFile(io.BytesIO(data)) as archive:
+            if sum(entry.file_size for entry in archive.infolist()) > _MOST_UNPACKED_BYTES:
+                return
+            for path in archive.namelist():
+                name = path.removeprefix(_CACHE_FOLDER)
+                if name not in self._carried and self._cache.adopt(name, archive.read(path)):
+                    self._carried.add(name)
+            if with_acceptances:
+                self.acceptances |= set(_ACCEPTANCES.validate_json(archive.read(_ACCEPTANCES_FILE)))
+
+    def _receipt(self, commit: str) -> str:
+        return f"receipts/{digest(self._job.status_name, commit)}"
+
+    def is_whole(self, commit: str) -> bool:
+        """Whether we still hold everything behind the commit's last verdict."""
+        names = self._cache.get(self._receipt(commit), list[str])
+        return names is not None and all(map(self._cache.entry, names))
+
+    def record(self, commit: str) -> None:
+        self._cache.put(self._receipt(commit), sorted(self._cache.used), list[str])
+
+    def hand_over(self) -> None:
+        """Leaves a folder for action.yml to upload."""
+        folder = self._job.folder / "evidence"
+        shutil.rmtree(folder, ignore_errors=True)
+        for name in self._carried | self._cache.used:
+            if entry := self._cache.entry(name):
+                write_bytes(folder / _CACHE_FOLDER / name, entry)
+        acceptances = sorted(self.acceptances, key=lambda each: each.at)
+        write_text(folder / _ACCEPTANCES_FILE, _ACCEPTANCES.dump_json(acceptances).decode())
+        set_outputs(self._job, evidence_name=self._name, evidence_dir=folder)

@@ -1,0 +1,61 @@
+"""Pull requests that get no secrets, from forks and from Dependabot. They wait for a maintainer."""
+
+from skillcomply.console import progress
+from skillcomply.errors import EXIT_PASSED, InputError
+from skillcomply.github.api import Api, Pull
+from skillcomply.github.check import Check, Request
+from skillcomply.github.job import Job
+from skillcomply.github.runner_io import annotate, set_outputs, summarise
+from skillcomply.github.status import tolerated
+from skillcomply.report.markup import blocks, bullets, code, fence
+from skillcomply.text import count
+
+DEPENDABOT = "dependabot[bot]"
+
+_MOST_LISTED = 50
+
+
+def await_maintainer(job: Job, api: Api, pull: Pull) -> int:
+    """Settles what needs no model, and otherwise says which command starts the trials."""
+    check = Check(job, api, pull)
+    try:
+        comparison = check.comparison()
+        subjects = comparison.agenda(job.flags).subjects
+    except InputError:
+        comparison, subjects = None, []  # the check meets it again, and reports it
+    waiting = [s.case.path for s in subjects if not (s.case.ruling or s.case.is_advice)]
+    with tolerated():
+        if api.statuses(pull.head):
+            progress("This commit already has a status, which stays.")
+            return EXIT_PASSED
+    if not waiting:
+        return check.run(Request(may_spend=False), comparison)
+
+    command = f"/skillcomply rerun {pull.head}"
+    body = blocks(
+        f"### ⏳ {count(len(waiting), 'target')} not measured yet: waiting for a maintainer",
+        bullets(map(code, waiting[:_MOST_LISTED])),
+        "This pull request's own run gets no model key. Read the change, and then comment:",
+        fence(command),
+    )
+    summarise(job, body)
+    set_outputs(job, verdict="not_measured", status="pending")
+    annotate("notice", f"A maintainer can measure this by commenting: {command}")
+    with tolerated():
+        api.set_status(pull.head, "pending", f"Waiting for a maintainer to comment {command}")
+        check.comment(body)
+    return EXIT_PASSED
+
+
+def on_workflow_run(job: Job) -> int:
+    """Has the write permission that the pull request's own run lacked, and uses no key."""
+    run = job.event["workflow_run"]
+    source = (run.get("head_repository") or {}).get("full_name", "")
+    by_dependabot = (run.get("actor") or {}).get("login") == DEPENDABOT
+    if run["event"] == "pull_request" and (source != job.repository or by_dependabot):
+        api = Api(job)
+        # The event's own list of pull requests is empty for a fork.
+        if pull := api.open_pull_at(source.split("/")[0], run["head_branch"], run["head_sha"]):
+            return await_maintainer(job, api, pull)
+    progress("That run belongs to no open pull request that lacks secrets.")
+    return EXIT_PASSED

@@ -1,0 +1,105 @@
+"""The action's entry: one handler for each event, and the clean-up step."""
+
+import io
+import os
+import re
+import sys
+import traceback
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+
+from skillcomply.console import progress
+from skillcomply.errors import (
+    EXIT_INTERRUPTED,
+    EXIT_NOT_MEASURED,
+    EXIT_PASSED,
+    InputError,
+    SkillcomplyError,
+)
+from skillcomply.github.api import Api, Pull
+from skillcomply.github.baselines import on_push, on_schedule
+from skillcomply.github.check import Check, Request
+from skillcomply.github.forks import DEPENDABOT, await_maintainer, on_workflow_run
+from skillcomply.github.job import Job
+from skillcomply.github.on_comment import on_comment
+from skillcomply.github.runner_io import annotate
+from skillcomply.github.status import settle_what_is_owed
+from skillcomply.interrupts import interruptible
+from skillcomply.pipeline.rounds import Rerun
+
+
+def _on_pull_request(job: Job) -> int:
+    fields = {"number": job.event.get("number"), **job.event["pull_request"]}
+    api, pull = Api(job), Pull.of(fields, job.repository)
+    if not pull.is_open:
+        progress("The pull request is closed.")
+        return EXIT_PASSED
+    by_dependabot = DEPENDABOT in (pull.author, job.environment.get("GITHUB_ACTOR"))
+    if pull.is_fork or (by_dependabot and not job.endpoint.has_key):
+        return await_maintainer(job, api, pull)
+    return Check(job, api, pull).run(_request(job))
+
+
+def _on_merge_group(job: Job) -> int:
+    group = job.event["merge_group"]
+    # The event has no number, but the queue names its branch after the pull request.
+    number = re.search(r"/pr-(\d+)-[0-9a-f]+$", group["head_ref"])
+    branch = group["base_ref"].removeprefix("refs/heads/")
+    pull = Pull(
+        int(number[1]) if number else 0, group["head_sha"], group["base_sha"], branch, False
+    )
+    return Check(job, Api(job), pull, is_queued=True).run(_request(job))
+
+
+def _request(job: Job) -> Request:
+    """GitHub's Re-run button adds to the evidence, as the command does."""
+    return Request(rerun=Rerun() if job.attempt > 1 else None)
+
+
+_HANDLERS: dict[str, Callable[[Job], int]] = {
+    "pull_request": _on_pull_request,
+    "pull_request_target": _on_pull_request,
+    "issue_comment": on_comment,
+    "merge_group": _on_merge_group,
+    "workflow_run": on_workflow_run,
+    "push": on_push,
+    "schedule": on_schedule,
+    "workflow_dispatch": on_schedule,
+}
+
+
+def _handle(job: Job) -> int:
+    if job.event_name not in _HANDLERS:
+        events = ", ".join(_HANDLERS)
+        raise InputError(f"skillcomply does nothing on {job.event_name}. Use one of: {events}.")
+    return _HANDLERS[job.event_name](job)
+
+
+def _clean_up(job: Job) -> int:
+    """For a main step that was killed, or that GitHub would not listen to."""
+    if job.environment.get("MAIN_OUTCOME") not in ("success", "skipped"):
+        from skillcomply.sandbox.containers import connect, remove_containers
+
+        with suppress(SkillcomplyError):
+            remove_containers(connect(), job.run_id)
+    settle_what_is_owed(job)
+    return EXIT_PASSED
+
+
+def main(arguments: Sequence[str], environment: Mapping[str, str] = os.environ) -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")
+    job = Job(environment)
+    try:
+        with interruptible():
+            return _clean_up(job) if "clean-up" in arguments else _handle(job)
+    except SkillcomplyError as error:
+        annotate("error", str(error))
+        return error.exit_code
+    except KeyboardInterrupt:
+        return EXIT_INTERRUPTED
+    except Exception:
+        progress(traceback.format_exc())  # redacted, unlike the interpreter's own
+        annotate("error", "skillcomply crashed. Please report the traceback above.")
+        return EXIT_NOT_MEASURED

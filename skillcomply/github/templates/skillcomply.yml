@@ -1,0 +1,31 @@
+name: skillcomply
+on:
+  pull_request: # no paths filter, or a required status would wait forever
+  issue_comment: # zizmor: ignore[dangerous-triggers] the action checks who commented
+    types: [created]
+  merge_group:
+  push: # measures merged targets once, so that later pull requests find their base cached
+    branches: [main]
+  workflow_dispatch: # the same for every target
+permissions: {}
+jobs:
+  measure:
+    if: github.event_name != 'issue_comment' || startsWith(github.event.comment.body, '/skillcomply')
+    runs-on: ubuntu-latest
+    timeout-minutes: 60
+    permissions:
+      contents: read
+      actions: read
+      pull-requests: write
+      statuses: write
+    concurrency: # a new push cancels the last one's run; a comment cancels nothing
+      group: skillcomply-${{ github.event.pull_request.number || github.run_id }}
+      cancel-in-progress: true
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0
+          persist-credentials: false
+      - uses: OWNER/skillcomply@v1
+        with:
+          anthropic_api_key: ${{ secrets.ANTHROPIC_API_KEY }}

@@ -1,0 +1,1 @@
+"""Joins the stages: git, targets, exams, trials, grades, verdicts and reports."""

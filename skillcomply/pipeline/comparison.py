@@ -1,0 +1,177 @@
+"""The agenda of a comparison. Settings and pins come from the base branch, never from head."""
+
+import re
+import shlex
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from skillcomply.agents import agent_named
+from skillcomply.agents.base import Agent
+from skillcomply.config import SETTINGS_PATH, Settings, read_settings
+from skillcomply.errors import InputError
+from skillcomply.exam.model import Exam
+from skillcomply.exam.pins import PIN_FOLDER, pin_path, pinned_target, read_pin
+from skillcomply.pipeline.proposals import review_proposals
+from skillcomply.pipeline.risk import riskiest_first
+from skillcomply.pipeline.subjects import Agenda, Subject, new_case
+from skillcomply.runs.model import Edited, Place, Ruling
+from skillcomply.targets.bundle import load_version
+from skillcomply.targets.changes import Change, find_changes
+from skillcomply.targets.edits import Edit
+from skillcomply.targets.git import Repository
+from skillcomply.targets.model import Version
+from skillcomply.targets.tree import CommitTree, DiskTree, Tree
+from skillcomply.text import one_line
+
+_LIST_ITEM = re.compile(r"^\s*(?:[-*+]|\d+[.)]|#{2,} +(?:Step )?\d+[.:)]?) +(\S.*)", re.MULTILINE)
+_MOST_LISTED = 12
+
+
+@dataclass(frozen=True)
+class Comparison:
+    repository: Repository
+    tip: CommitTree  # of the base branch
+    base: CommitTree  # the merge base
+    head: Tree
+
+    @classmethod
+    def of(cls, repository: Repository, base: str, head: str | None) -> "Comparison":
+        """Without `head`, the working tree is head."""
+        tip, head_commit = repository.commit(base), repository.commit(head or "HEAD")
+        return cls(
+            repository,
+            CommitTree(repository, tip),
+            CommitTree(repository, repository.merge_base(tip, head_commit)),
+            CommitTree(repository, head_commit) if head else DiskTree(repository.root, repository),
+        )
+
+    @cached_property
+    def settings(self) -> Settings:
+        try:
+            return read_settings(self.tip, " on the base branch")
+        except InputError:
+            # The pull request that mends them must be able to pass.
+            mends = len({t.read_if_present(SETTINGS_PATH) for t in (self.base, self.head)}) > 1
+            if mends and not find_changes(self.base, self.head):
+                return Settings()
+            raise
+
+    @cached_property
+    def changes(self) -> list[Change]:
+        return find_changes(self.base, self.head, self.settings.exclude)
+
+    @property
+    def head_commit(self) -> str | None:
+        return self.head.commit if isinstance(self.head, CommitTree) else None
+
+    def command(self, flags: Mapping[str, Any]) -> str:
+        """The command line that repeats it."""
+        words = ["skillcomply", "diff", "--base", self.tip.commit[:12]]
+        words += ["--head", self.head_commit[:12]] if self.head_commit else []
+        for name in ("agent", "model", "gen_model", "classifier_model", "trials"):
+            if flags.get(name):
+                words += [f"--{name.replace('_', '-')}", str(flags[name])]
+        return shlex.join(words + ["--thorough"] * bool(flags.get("thorough")))
+
+    def agenda(self, flags: Mapping[str, Any]) -> Agenda:
+        settings = self.settings.overridden(**flags)
+        agent = agent_named(settings.agent)
+        subjects = [self._subject(change, settings, agent) for change in self.changes]
+        _skip_importers(subjects)
+        agenda = Agenda(settings, riskiest_first(subjects), self.base.commit, self.head_commit)
+        review_proposals(agenda, self.base, self.head)
+        return agenda
+
+    def _subject(self, change: Change, settings: Settings, agent: Agent) -> Subject:
+        base = load_version(self.base, change.base) if change.base else None
+        head = load_version(self.head, change.head) if change.head else None
+        old_path = (change.base or change.target).path
+        pinned_as, pin = self._pin(old_path)
+        subject = Subject(new_case(change.target, head, settings), base, head, pin)
+        subject.update(
+            change=change.kind,
+            base_path=base and old_path,
+            policy=settings.policy_for(old_path),  # so that a move can't escape an override
+            head_fault=head and agent.why_unloaded(head),
+            edited=_edited(subject.edit) if subject.edit else Edited(body=True),
+            place=_first_edited_line(subject.edit) if subject.edit else None,
+            ruling=_ruling(subject, change, agent),
+            used_to_require=_requirements(base, pin) if base and not head else (),
+        )
+        wanted = pin_path(change.target.path)
+        if head and pin and pinned_as != change.target.path and not self.head.mode(wanted):
+            subject.note(f"Its pinned exam is {pin_path(pinned_as)}. Move that to {wanted}.")
+        if base and head and base.target.name != head.target.name:
+            subject.note(f"Its name changed from {base.target.name} to {head.target.name}.")
+        if base and head and base.target.header_fault and not head.target.header_fault:
+            subject.note(f"On base, {base.target.header_fault}. Head mends that.")
+        return subject
+
+    def _pin(self, path: str) -> tuple[str, Exam | None]:
+        """With the path that it is pinned under, which may be one that the target has left."""
+        pinned = {pinned_target(each) for each in self.tip.under(PIN_FOLDER)}
+        if path not in pinned and (orphans := {p for p in pinned if not self.tip.mode(p)}):
+            earlier = self.repository.earlier_paths(self.tip.commit, path)
+            path = next((each for each in earlier if each in orphans), path)
+        return path, read_pin(self.tip, path, " on the base branch")
+
+
+def _ruling(subject: Subject, change: Change, agent: Agent) -> Ruling | None:
+    base, head = subject.base, subject.head
+    if base and not head:
+        if change.moved_to:
+            return _regressed(f"it moved to {change.moved_to}, where no agent loads it")
+        if subject.pin:
+            return _regressed(
+                "it has a pinned exam and was deleted, which a maintainer must accept"
+            )
+        return Ruling(verdict="skipped", reason="deleted, so there is nothing to run")
+    if base and head and agent.finds_in_place(base) and not agent.finds_in_place(head):
+        return _regressed("it is no longer in a folder that the agent reads")
+    if base and head and base.parts == head.parts:
+        moved = f"moved from {base.target.path}" if change.kind == "renamed" else "relinked"
+        return Ruling(verdict="skipped", reason=f"{moved}, with its content unchanged")
+    return None
+
+
+def _regressed(reason: str) -> Ruling:
+    return Ruling(verdict="regressed", reason=reason)
+
+
+def _skip_importers(subjects: list[Subject]) -> None:
+    """A CLAUDE.md that imports an edited AGENTS.md is the same edit, not a second one."""
+    edited = {s.case.path for s in subjects if s.edit and "" in s.edit.parts and not s.case.ruling}
+    for subject in subjects:
+        if (
+            subject.edit
+            and subject.case.kind == "rule"
+            and not (subject.pin or subject.case.ruling)
+        ):
+            paths = {subject.edit.head.path_of(part) for part in subject.edit.parts}
+            if paths <= edited and subject.case.path not in paths:
+                reason = f"only its import {min(paths)} changed, which is measured by itself"
+                subject.update(ruling=Ruling(verdict="skipped", reason=reason))
+
+
+def _edited(edit: Edit) -> Edited:
+    old, new = edit.base.header, edit.head.header
+    body = old.body != new.body
+    header = "" in edit.parts and (old.fields != new.fields or not body)
+    return Edited(header=header, body=body, parts=tuple(filter(None, edit.parts)))
+
+
+def _first_edited_line(edit: Edit) -> Place | None:
+    for part in edit.parts:
+        lost = (edit.line_in_head(part, line) for line in edit.lines_lost(part))
+        if part in edit.head.parts:
+            lines = [*lost, *edit.lines_gained(part)]
+            return Place(file=edit.head.path_of(part), line=min(lines, default=1))
+    return None
+
+
+def _requirements(version: Version, pin: Exam | None) -> tuple[str, ...]:
+    listed = [step.title for step in pin.steps] if pin else _LIST_ITEM.findall(version.header.body)
+    lines = listed or filter(None, [version.header.text("description")])
+    return tuple(one_line(line, 120) for line in lines)[:_MOST_LISTED]

@@ -1,0 +1,71 @@
+"""What a run is likely to cost, before any model is asked."""
+
+from math import ceil
+
+from skillcomply.config import Settings
+from skillcomply.exam.model import LEVELS
+from skillcomply.frozen import Frozen
+from skillcomply.llm.prices import cost, price_of
+from skillcomply.pipeline.rounds import USUAL_TRIALS
+from skillcomply.pipeline.subjects import Subject
+
+# A usual trial, chosen to match real runs of Claude Code with Haiku 5.5: 50 seconds and a cent.
+_TRIAL_SECONDS, _TRIAL_REQUESTS = 50, 10
+_TRIAL_REQUEST = {
+    "cache_read_input_tokens": 25_000,
+    "cache_creation_input_tokens": 3_000,
+    "output_tokens": 700,
+}
+_LABELLING = {"input_tokens": 8_000, "output_tokens": 300}
+_PLANNING_OUTPUT_TOKENS, _PLANNING_SECONDS = 4_000, 40
+_GATE_TRIALS, _THOROUGH_GATE_TRIALS = 20, 120
+
+
+class Estimate(Frozen):
+    path: str
+    trials: int = 0
+    dollars: float = 0
+    minutes: float = 0
+    fits_budget: bool = True  # after the targets before it
+    reason: str | None = None  # why it needs no trial
+
+
+def estimate(subjects: list[Subject], settings: Settings) -> list[Estimate]:
+    estimates, dollars, minutes = [], 0.0, 0.0
+    for subject in subjects:
+        if ruling := subject.case.ruling:
+            estimates.append(Estimate(path=subject.case.path, reason=ruling.reason))
+            continue
+        one = estimate_one(subject, settings, compared=bool(subject.case.change))
+        dollars, minutes = dollars + one.dollars, minutes + one.minutes
+        fits = dollars <= settings.budget.dollars and minutes <= settings.budget.minutes
+        estimates.append(one.model_copy(update={"fits_budget": fits}))
+    return estimates
+
+
+def estimate_one(subject: Subject, settings: Settings, compared: bool) -> Estimate:
+    def price(model: str, usage: dict[str, int]) -> float:
+        return cost(price_of(model, settings.prices), usage)
+
+    scenarios = len(subject.pin.scored_scenarios) if subject.pin else len(LEVELS)
+    if compared and not settings.trials:
+        trials = _THOROUGH_GATE_TRIALS if subject.case.policy.thorough else _GATE_TRIALS
+    else:
+        trials = (settings.trials or USUAL_TRIALS) * scenarios * (2 if compared else 1)
+    each = _TRIAL_REQUESTS * price(settings.model, _TRIAL_REQUEST)
+    if not (subject.pin and all(step.detector.match for step in subject.pin.steps)):
+        each += price(settings.classifier_model, _LABELLING)
+    plans = 0 if subject.pin else 2 if subject.edit else 1
+    characters = sum(map(len, subject.head.texts.values())) if subject.head else 0
+    planning = {
+        "input_tokens": 2_000 + min(characters, 200_000) // 4,
+        "output_tokens": _PLANNING_OUTPUT_TOKENS,
+    }
+    seconds = ceil(trials / settings.jobs) * _TRIAL_SECONDS + plans * _PLANNING_SECONDS
+    dollars = trials * each + plans * price(settings.gen_model, planning)
+    return Estimate(
+        path=subject.case.path,
+        trials=trials,
+        dollars=round(dollars, 3),
+        minutes=round(seconds / 60, 1),
+    )

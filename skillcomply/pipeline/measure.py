@@ -1,0 +1,184 @@
+"""Carries out an agenda, and leaves a run folder."""
+
+import secrets
+import threading
+import time
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from multiprocessing.pool import ThreadPool
+from pathlib import Path
+
+from skillcomply.errors import MeasurementError
+from skillcomply.llm.endpoint import Endpoint
+from skillcomply.pipeline.admission import Admission
+from skillcomply.pipeline.bench import Bench
+from skillcomply.pipeline.examine import examine
+from skillcomply.pipeline.rounds import Rerun, Rounds
+from skillcomply.pipeline.sessions import Session
+from skillcomply.pipeline.subjects import Agenda, Subject
+from skillcomply.runs.cache import Cache
+from skillcomply.runs.folder import RunFolder
+from skillcomply.runs.model import Acceptance, Manifest, Paper, Run, Setup
+from skillcomply.trials.model import Trial
+from skillcomply.verdicts.decide import decide
+
+INTERRUPTED = "The run was interrupted. Its finished trials are kept; run it again to go on."
+_NOT_NAMED = "it has no verdict yet, and this rerun named another target"
+_WIND_DOWN_SECONDS = 3
+
+
+@dataclass(frozen=True)
+class Options:
+    endpoint: Endpoint
+    out: Path
+    cache: Cache
+    sandbox: str = "docker"
+    run_id: str = field(default_factory=lambda: secrets.token_hex(6))
+    command: str = ""
+    simulated: bool = False
+    rerun: Rerun | None = None
+    keeps_all_evidence: bool = False  # even beyond a fixed number of trials
+    held_back: str | None = None  # why nothing may be paid for
+    acceptances: tuple[Acceptance, ...] = ()
+
+
+def measure(agenda: Agenda, options: Options) -> Run:
+    return _Measurement(agenda, options).run()
+
+
+class _Measurement:
+    def __init__(self, agenda: Agenda, options: Options) -> None:
+        settings = agenda.settings
+        self._options, self._began = options, time.monotonic()
+        self._bench = Bench(
+            options.run_id, settings, options.endpoint, options.cache, options.sandbox
+        )
+        self._folder = RunFolder(options.out)
+        self._subjects = agenda.subjects
+        self._papers = [Paper(subject.case) for subject in self._subjects]
+        self._open = [index for index, each in enumerate(self._subjects) if not each.case.ruling]
+        self._rounds: dict[int, Rounds] = {}
+        self._had_evidence: set[int] = set()
+        self._saving = threading.Lock()
+        self._admission = Admission(self._bench.meter, self._new_trials)
+        gated = [i for i in self._open if self._subjects[i].case.change]
+        self._manifest = Manifest(
+            setup=Setup(
+                **settings.model_dump(include={"model", "gen_model", "classifier_model", "trials"}),
+                id=options.run_id,
+                started=datetime.now(UTC),
+                base=agenda.base,
+                head=agenda.head,
+                agent=self._bench.agent.name,
+                sandbox=options.sandbox,
+                simulated=options.simulated,
+                command=options.command,
+            ),
+            gated_targets=max(1, len(gated)),
+            notes=tuple(agenda.notes),
+            problems=tuple(agenda.problems),
+            acceptances=options.acceptances,
+        )
+
+    def run(self) -> Run:
+        self._folder.make_room(self._options.run_id)
+        for index in self._open:  # what the folder says if we are killed
+            self._subjects[index].update(unfinished=INTERRUPTED)
+        self._save()
+        if self._options.held_back:
+            self._bench.meter.stop(self._options.held_back)
+        if self._open:
+            self._run_all()
+        self._save()
+        return self._folder.load()
+
+    def _run_all(self) -> None:
+        jobs = self._bench.settings.jobs
+        # Their threads are daemons, so that an unanswered request can't hold up an exit.
+        with ThreadPool(jobs) as self._trial_pool, ThreadPool(jobs // 3 + 2) as target_pool:
+            work = target_pool.starmap_async(self._settle, enumerate(self._open), chunksize=1)
+            try:
+                work.get()
+                work = target_pool.map_async(self._rerun, self._to_rerun(), chunksize=1)
+                work.get()
+            except BaseException as error:
+                self._bench.meter.stop(INTERRUPTED)
+                self._bench.sandboxes.abort()
+                work.wait(_WIND_DOWN_SECONDS)
+                self._bench.sandboxes.abort()
+                if not isinstance(error, KeyboardInterrupt):
+                    raise
+                self._manifest = self._manifest.model_copy(update={"interrupted": True})
+        self._bench.close()
+
+    def _settle(self, rank: int, index: int) -> None:
+        subject, paper, rerun = self._subjects[index], self._papers[index], self._options.rerun
+        held_back = None if not rerun or rerun.names(subject.case.path) else _NOT_NAMED
+        with self._admission.turn(rank):
+            try:
+                paper.exam = examine(self._bench, subject, held_back)
+                self._folder.save_exam(subject.case, paper.exam)
+                self._save()
+                unfinished = None if subject.case.ruling else self._sit(index, subject, held_back)
+            except MeasurementError as error:
+                unfinished = str(error)
+            subject.update(unfinished=unfinished)
+            self._save()
+
+    def _sit(self, index: int, subject: Subject, held_back: str | None) -> str | None:
+        paper = self._papers[index]
+        session = Session(self._bench, self._folder, self._trial_pool, subject, paper)
+        rounds = self._rounds[index] = Rounds(self._bench, session, self._manifest)
+        rounds.recall(exactly=not self._options.keeps_all_evidence)
+        if paper.on("head"):
+            self._had_evidence.add(index)
+        return rounds.finish(held_back)
+
+    def _to_rerun(self) -> list[int]:
+        """Unless it names them, a rerun's trials go to the targets in doubt, if there are any."""
+        rerun = self._options.rerun
+        if not rerun:
+            return []
+        cases = {index: self._papers[index].case for index in self._rounds}
+        named = [i for i, case in cases.items() if case.change and rerun.names(case.path)]
+        scenarios = {id for i in named for id in self._papers[i].evidence.scenarios}
+        if rerun.scenario and named and rerun.scenario not in scenarios:
+            known = ", ".join(sorted(scenarios))
+            note = f"There is no scenario {rerun.scenario} to rerun. Choose from: {known}."
+            self._manifest = self._manifest.model_copy(
+                update={"notes": (*self._manifest.notes, note)}
+            )
+        verdicts = {index: decide(self._papers[index], self._manifest).verdict for index in named}
+        in_doubt = [i for i in named if verdicts[i] not in ("no_regression", "improved")]
+        chosen = named if rerun.path or not in_doubt else in_doubt
+        asks_for_more = rerun.trials or rerun.scenario
+        return [
+            index
+            for index in chosen
+            if verdicts[index] != "not_measured" and (asks_for_more or index in self._had_evidence)
+        ]
+
+    def _rerun(self, index: int) -> None:
+        assert self._options.rerun
+        self._rounds[index].add(self._options.rerun)
+        self._subjects[index].update(unfinished=self._rounds[index].finish())
+
+    def _new_trials(self) -> list[Trial]:
+        trials = (each.trial for paper in self._papers for each in list(paper.trials))
+        return [trial for trial in trials if trial.run == self._options.run_id]
+
+    def _save(self) -> None:
+        with self._saving:
+            for subject, paper in zip(self._subjects, self._papers, strict=True):
+                paper.case = subject.case
+            meter, cases = self._bench.meter, tuple(paper.case for paper in self._papers)
+            affected = (
+                any(case.unfinished == meter.stopped for case in cases) or self._options.rerun
+            )
+            facts = {
+                "cases": cases,
+                "stopped": meter.stopped if affected and not self._options.held_back else None,
+                "dollars": meter.spent,
+                "seconds": round(time.monotonic() - self._began, 1),
+            }
+            self._folder.save_manifest(self._manifest.model_copy(update=facts))

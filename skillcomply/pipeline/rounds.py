@@ -1,0 +1,93 @@
+"""Adds rounds of trials to one target until its gate stops."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+from skillcomply.console import progress
+from skillcomply.gate import sequential
+from skillcomply.pipeline.bench import Bench
+from skillcomply.pipeline.sessions import Seat, Session
+from skillcomply.runs.model import Manifest
+from skillcomply.text import count
+from skillcomply.verdicts.decide import decide, no_longer_loads, why_no_score
+
+USUAL_TRIALS = 3  # for each scenario and side, where no gate chooses
+_MOST_FRUITLESS_ROUNDS = 2
+
+
+@dataclass(frozen=True)
+class Rerun:
+    """A request for more trials than the gate needs."""
+
+    path: str | None = None
+    scenario: str | None = None
+    trials: int | None = None
+
+    def names(self, target: str) -> bool:
+        return self.path is None or f"{target}/".startswith(f"{self.path}/")
+
+
+class Rounds:
+    def __init__(self, bench: Bench, session: Session, manifest: Manifest) -> None:
+        self._bench, self._session, self._manifest = bench, session, manifest
+        self._paper = session.paper
+        self._rules = self._paper.rules(manifest.gated_targets)
+        self._fixed = manifest.setup.trials or (None if self._paper.case.change else USUAL_TRIALS)
+        self._doubt = f"doubts/{session.key}"  # present once this base's old trials have misled
+        self._spent = self._number = 0
+
+    def recall(self, exactly: bool) -> None:
+        doubted = self._bench.cache.get(self._doubt, bool)
+        self._session.recall(self._fixed if exactly else None, with_baseline=not doubted)
+
+    def finish(self, held_back: str | None = None) -> str | None:
+        """Returns why it could not. With `held_back`, that is why no trial may be run."""
+        fruitless: Counter[Seat] = Counter()
+        while wanted := self._wanted():
+            if reason := held_back or self._bench.meter.stopped:
+                return reason
+            stuck = [seat for seat in wanted if fruitless[seat] >= _MOST_FRUITLESS_ROUNDS]
+            if stuck:
+                return None if self._fixed else why_no_score(self._paper, *stuck[0])
+            fruitful = self._run(wanted)
+            for seat in wanted:
+                fruitless[seat] = 0 if seat in fruitful else fruitless[seat] + 1
+        return None
+
+    def add(self, rerun: Rerun) -> None:
+        seats = [seat for seat in self._session.sittings if rerun.scenario in (None, seat[1])]
+        if rerun.scenario or rerun.trials or self._fixed:
+            self._run(dict.fromkeys(seats, rerun.trials or self._fixed or USUAL_TRIALS))
+        else:
+            self._run(sequential.rerun_round(self._paper.evidence, self._rules))
+
+    def _wanted(self) -> dict[Seat, int]:
+        if no_longer_loads(self._paper):
+            return {}
+        if wanted := self._gate_wants():
+            return wanted
+        # A model can drift behind its name, so only a base run beside head may block it.
+        old = self._session.old_base()
+        if old and decide(self._paper, self._manifest).verdict == "regressed":
+            progress(f"{self._paper.case.path}: confirming the drop with fresh base trials")
+            self._bench.cache.put(self._doubt, True, bool)
+            self._session.set_aside(old)
+            return self._gate_wants()
+        return {}
+
+    def _gate_wants(self) -> dict[Seat, int]:
+        if self._fixed is None:
+            return sequential.next_round(self._paper.evidence, self._rules, self._spent)
+        have = {seat: len(self._paper.on(*seat)) for seat in self._session.sittings}
+        return {seat: self._fixed - n for seat, n in have.items() if n < self._fixed}
+
+    def _run(self, wanted: dict[Seat, int]) -> set[Seat]:
+        """Returns the seats that gained a scored trial."""
+        if not wanted or not self._bench.is_ready():
+            return set()
+        self._number += 1
+        trials = count(sum(wanted.values()), "trial")
+        progress(f"{self._paper.case.path}: round {self._number}, {trials}")
+        done = self._session.run(wanted)
+        self._spent += len(done)
+        return {(each.trial.side, each.trial.scenario) for each in done if each.observation}

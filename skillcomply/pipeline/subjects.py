@@ -1,0 +1,67 @@
+"""What a run is to measure, before any model is asked."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from skillcomply.config import Settings
+from skillcomply.digest import digest
+from skillcomply.exam.model import Exam
+from skillcomply.exam.pins import read_pin
+from skillcomply.runs.folder import slug
+from skillcomply.runs.model import Case
+from skillcomply.targets.bundle import load_version
+from skillcomply.targets.edits import Edit
+from skillcomply.targets.model import Target, Version
+from skillcomply.targets.tree import Tree
+
+
+@dataclass
+class Subject:
+    case: Case
+    base: Version | None
+    head: Version | None
+    pin: Exam | None = None
+
+    @cached_property
+    def edit(self) -> Edit | None:
+        return Edit(self.base, self.head) if self.base and self.head else None
+
+    def note(self, *notes: str) -> None:
+        self.update(notes=(*self.case.notes, *notes))
+
+    def update(self, **changes: object) -> None:
+        self.case = self.case.model_copy(update=changes)
+
+
+@dataclass
+class Agenda:
+    settings: Settings
+    subjects: list[Subject]  # in the order in which they get the budget
+    base: str | None = None
+    head: str | None = None
+    notes: list[str] = field(default_factory=list)
+    problems: list[str] = field(default_factory=list)
+
+
+def new_case(target: Target, head: Version | None, settings: Settings, role: str = "") -> Case:
+    """`role` tells two cases of one target apart."""
+    return Case(
+        path=target.path,
+        kind=target.kind,
+        name=target.name,
+        folder=f"{slug(target.name)}-{digest(target.path, role)[:8]}",
+        content=digest(target.path, head and head.digest),
+        policy=settings.policy_for(target.path),
+        notes=tuple(f"In {target.path}, {problem}." for problem in target.problems if head),
+    )
+
+
+def as_it_stands(tree: Tree, target: Target, settings: Settings, pin: Exam | None) -> Subject:
+    version = load_version(tree, target)
+    return Subject(new_case(target, version, settings), None, version, pin)
+
+
+def agenda_for(tree: Tree, targets: Sequence[Target], settings: Settings) -> Agenda:
+    subjects = [as_it_stands(tree, each, settings, read_pin(tree, each.path)) for each in targets]
+    return Agenda(settings, subjects)

@@ -1,0 +1,1 @@
+"""A result for people to read: the comment, the full report, and the terminal."""

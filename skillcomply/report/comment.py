@@ -1,0 +1,172 @@
+"""The pull request's comment."""
+
+from collections.abc import Iterator, Sequence
+
+from skillcomply.report import sections, wording
+from skillcomply.report.markup import blocks, bullets, code, fence, folded, text
+from skillcomply.runs.model import Paper, Run
+from skillcomply.text import count, sentence
+from skillcomply.verdicts.result import Result, TargetResult
+
+# GitHub refuses 65,536 characters. This leaves room for the action's marker and link.
+MOST_BYTES = 58_000
+
+_MOST_EVENTS, _MOST_STEPS, _MOST_OPEN_TARGETS = 30, 40, 10
+
+
+def render_comment(run: Run, result: Result) -> str:
+    """With as much detail as fits. The targets that matter come first, so they are cut last."""
+    for detailed, listed in _shrinking(len(result.targets)):
+        body = _Comment(run, result, detailed, listed).render()
+        if len(body.encode(errors="replace")) <= MOST_BYTES:
+            break
+    return body + "\n"
+
+
+def _shrinking(targets: int) -> Iterator[tuple[int, int]]:
+    detailed, listed = min(targets, 30), max(targets, 100)
+    while listed:
+        yield detailed, listed
+        detailed, listed = (detailed * 2 // 3, listed) if detailed else (0, listed * 2 // 3)
+
+
+def _needs_attention(target: TargetResult) -> bool:
+    return bool(target.blocks or target.excuse) or target.verdict in (
+        "inconclusive",
+        "not_measured",
+    )
+
+
+class _Comment:
+    def __init__(self, run: Run, result: Result, detailed: int, listed: int) -> None:
+        self._result, self._listed = result, listed
+        self._papers = {paper.case.folder: paper for paper in run.papers}
+        self._targets = sorted(result.targets, key=lambda each: not _needs_attention(each))
+        explained = [target for target in self._targets if target.verdict != "not_measured"]
+        self._detailed = {target.folder for target in explained[:detailed]}
+
+    def render(self) -> str:
+        result, targets = self._result, self._targets[: self._listed]
+        urgent = [target for target in targets if _needs_attention(target)]
+        shown = urgent or targets[:_MOST_OPEN_TARGETS]
+        rest, left_out = targets[len(shown) :], len(self._targets) - len(targets)
+        return blocks(
+            self._title(),
+            f"> {wording.SIMULATED}" if result.setup.simulated else "",
+            bullets(f"❌ {text(problem, 600)}" for problem in result.problems[: self._listed]),
+            sections.score_table(shown),
+            *self._accounts(shown),
+            folded(
+                f"{count(len(rest), 'target' if urgent else 'more target')} without regression",
+                sections.score_table(rest),
+                *self._accounts(rest),
+            )
+            if rest
+            else "",
+            f"{count(left_out, 'more target')} can be found in the run's report."
+            if left_out
+            else "",
+            self._own_files(),
+            self._method(),
+            self._footer(),
+        )
+
+    def _title(self) -> str:
+        lead, cause = wording.headline(self._result)
+        if lead:
+            return f"### {sections.icon(lead)} {sections.name(lead)} {text(cause)}"
+        return f"### {'❌' if self._result.problems else '✅'} {text(cause)}"
+
+    def _accounts(self, targets: Sequence[TargetResult]) -> Iterator[str]:
+        """Targets with the same story and no figures share one line."""
+        brief: dict[str, list[TargetResult]] = {}
+        for target in targets:
+            if target.folder in self._detailed:
+                yield self._account(target)
+            elif not wording.has_scores(target) or target.blocks:
+                brief.setdefault(_verdict_line(target), []).append(target)
+        for line, alike in brief.items():
+            names = ", ".join(map(sections.name, alike))
+            yield f"{sections.icon(alike[0])} {line}\n\n{names}" if len(self._targets) > 1 else line
+
+    def _account(self, target: TargetResult) -> str:
+        paper, is_alone = self._papers[target.folder], len(self._targets) == 1
+        steps = target.steps[:_MOST_STEPS] if target.head.trials else ()
+        notable = [s for s in steps if s.fell or (s.change != "kept" and target.change != "added")]
+        others = [step for step in steps if step not in notable]
+        return blocks(
+            "" if is_alone else f"#### {sections.icon(target)} {sections.name(target)}",
+            "" if is_alone else _verdict_line(target),
+            sections.step_table(target, notable),
+            sections.remarks(target),
+            folded(
+                count(len(others), "other step" if notable else "step"),
+                sections.step_table(target, others),
+            )
+            if others
+            else "",
+            _failing_trial(paper, target),
+            _exam(paper, target),
+        )
+
+    def _own_files(self) -> str:
+        result = self._result
+        advice = result.advice[: self._listed]
+        unscored = (each for each in advice if not wording.has_scores(each))
+        body = blocks(
+            bullets(map(text, result.notes[: self._listed])),
+            sections.score_table(advice) and "Head's score on the proposed exams, as advice:",
+            sections.score_table(advice),
+            bullets(f"{sections.name(each)}: {_verdict_line(each)}" for each in unscored),
+        )
+        return body and blocks("#### Settings and pinned exams", body)
+
+    def _method(self) -> str:
+        setup = self._result.setup
+        if not any(target.head.trials for target in self._result.targets):
+            return ""
+        gate = (
+            f"{count(setup.trials, 'trial')} for each scenario and side, and a permutation test."
+            if setup.trials
+            else "Trials are added while the answer is in doubt."
+        )
+        return folded(
+            "How this was measured",
+            f"Both sides sit the same exam, and are scored on base's steps. {gate} Each step is "
+            "tested, so one lost step can block while the overall interval still spans zero. A "
+            "verdict speaks for these scenarios, not for every task.",
+            setup.command and f"To repeat it locally:\n\n{fence(setup.command[:1000], 'sh')}",
+        )
+
+    def _footer(self) -> str:
+        commands = ["/skillcomply rerun"] if self._result.targets else []
+        if any(target.blocks for target in self._result.targets):
+            commands.append("/skillcomply accept REASON")
+        return " · ".join([*map(text, wording.facts(self._result)), *map(code, commands)])
+
+
+def _verdict_line(target: TargetResult) -> str:
+    by = (
+        f" by {code(target.accepted.by)}, {text(target.accepted.reason)}" if target.accepted else ""
+    )
+    excuse = f" ({target.excuse}{by})" if target.excuse else ""
+    return f"**{wording.verdict_of(target).capitalize()}**{excuse}. {text(sentence(target.reason))}"
+
+
+def _failing_trial(paper: Paper, target: TargetResult) -> str:
+    fallen = [step.id for step in target.steps if step.fell]
+    for each in paper.on("head"):
+        fails = each.grade and any(each.grade.scored.get(step) is False for step in fallen)
+        if fails and each.trial.scenario in target.fell_in:
+            where = f"On head, in the scenario {code(each.trial.scenario)}:"
+            block = sections.trial_block(each, _MOST_EVENTS)
+            return folded("A failing trial, call by call", where, block)
+    return ""
+
+
+def _exam(paper: Paper, target: TargetResult) -> str:
+    if not (paper.exam and target.exam):
+        return ""
+    prompts = (f"{code(each.id)}: {text(each.prompt, 500)}" for each in paper.exam.scenarios)
+    title = f"The exam ({wording.EXAM_ORIGINS[target.exam]})"
+    return folded(title, sections.exam_table(paper.exam), bullets(prompts))

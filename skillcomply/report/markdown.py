@@ -1,0 +1,100 @@
+"""The full report: everything about a run, in one Markdown file."""
+
+from collections.abc import Iterator
+
+from skillcomply import yamlfile
+from skillcomply.exam.model import Exam
+from skillcomply.report import sections, wording
+from skillcomply.report.markup import blocks, bullets, code, fence, folded, table, text
+from skillcomply.runs.folder import trial_path
+from skillcomply.runs.model import Paper, Run
+from skillcomply.text import sentence
+from skillcomply.verdicts.result import Result, StepResult, Tally, TargetResult
+
+
+def render_report(run: Run, result: Result) -> str:
+    papers = {paper.case.folder: paper for paper in run.papers}
+    targets = (*result.targets, *result.advice)
+    return (
+        blocks(
+            f"# {text(wording.summary_line(result))}",
+            f"> {wording.SIMULATED}" if result.setup.simulated else "",
+            text(
+                " · ".join([f"{result.setup.started:%Y-%m-%d %H:%M} UTC", *wording.facts(result)])
+            ),
+            bullets(text(line, 600) for line in (*result.problems, *result.notes)),
+            sections.score_table(result.targets),
+            *(part for target in targets for part in _target(papers[target.folder], target)),
+        )
+        + "\n"
+    )
+
+
+def _target(paper: Paper, target: TargetResult) -> Iterator[str]:
+    yield f"## {sections.name(target)}" + (" (advice)" if paper.case.is_advice else "")
+    yield f"**{wording.verdict_of(target).capitalize()}.** {text(sentence(target.reason), 600)}"
+    yield sections.remarks(target)
+    if not (paper.exam and target.exam):
+        return
+    if wording.has_scores(target):
+        yield "### Rates by step and scenario"
+        yield _rates(target)
+        yield "### Steps that belong in a hook"
+        yield _hooks(paper.exam, target)
+    yield f"### The exam ({wording.EXAM_ORIGINS[target.exam]})"
+    yield sections.exam_table(paper.exam)
+    yield folded("As YAML, with the scenarios' files", fence(yamlfile.dump(paper.exam), "yaml"))
+    yield "### The prompts"
+    for scenario in paper.exam.scenarios:
+        yield f"{code(scenario.id)} ({scenario.level_name})\n\n{fence(scenario.prompt)}"
+    yield "### The trials" if paper.trials else ""
+    yield from _trials(paper)
+
+
+def _rates(target: TargetResult) -> str:
+    scenarios = [scenario.id for scenario in target.head.scenarios]
+
+    def cell(base: float | None, head: float | None) -> str:
+        return (f"{wording.percent(base)} → " if target.base else "") + wording.percent(head)
+
+    def row(step: StepResult) -> list[str]:
+        base, head = (step.base_tally or Tally()).by_scenario, step.head_tally.by_scenario
+        rates = [cell(base.get(id), head.get(id)) for id in scenarios]
+        title = text(step.description, 120) + ("" if step.scored else " (not scored)")
+        seen = f"{step.head_tally.seen}/{step.head_tally.graded}"
+        return [title, *rates, cell(step.base, step.head), seen, text(step.why)]
+
+    header = ["Step", *map(text, scenarios), "Overall", "Done in any order", "Why it failed"]
+    return table(header, map(row, target.steps))
+
+
+def rarely_followed(exam: Exam, target: TargetResult) -> list[StepResult]:
+    threshold = exam.scoring.threshold_promote_to_hook
+    asked = {step.id for step in exam.steps if step.required and step.change != "removed"}
+    return [s for s in target.steps if s.id in asked and s.head is not None and s.head < threshold]
+
+
+def _hooks(exam: Exam, target: TargetResult) -> str:
+    threshold = wording.percent(exam.scoring.threshold_promote_to_hook)
+    rare = rarely_followed(exam, target)
+    if not rare:
+        return f"None: every step is followed at least {threshold} of the time."
+    return blocks(
+        f"These are followed less than {threshold} of the time. A hook would enforce them.",
+        bullets(f"{text(s.description)} ({code(s.id)}): {wording.percent(s.head)}" for s in rare),
+    )
+
+
+def _trials(paper: Paper) -> Iterator[str]:
+    for each in sorted(paper.trials, key=lambda each: (each.trial.scenario, each.trial.side)):
+        trial = each.trial
+        marks = {
+            "not loaded": each.grade and not trial.engaged,
+            "cut short by the turn or time limit": each.trace and each.trace.cut_short,
+            "set aside for fresh trials": trial.set_aside,
+        }
+        score = wording.percent(each.grade.score) if each.grade else "not measured"
+        outcome = ", ".join([score, *(mark for mark, applies in marks.items() if applies)])
+        yield f"#### {text(trial.scenario)}, {trial.side}: {outcome}"
+        yield code(trial_path(paper.case, trial))
+        yield sections.trial_block(each) if each.grade else text(sentence(trial.problem or ""))

@@ -1,0 +1,86 @@
+"""Pieces of Markdown that the comment and the full report share."""
+
+from collections.abc import Sequence
+from posixpath import basename
+
+from skillcomply.exam.model import Exam, Step
+from skillcomply.report import wording
+from skillcomply.report.markup import bullets, code, fence, table, text
+from skillcomply.report.timeline import step_statuses, timeline
+from skillcomply.runs.model import Graded
+from skillcomply.verdicts.result import StepResult, TargetResult
+
+_ICONS = {"regressed": "⚠️", "not_measured": "⚠️", "inconclusive": "⚠️", "skipped": "➖"}
+
+
+def icon(target: TargetResult) -> str:
+    if target.blocks:
+        return "⛔" if target.verdict == "not_measured" else "❌"
+    return "⚠️" if target.excuse else _ICONS.get(target.verdict, "✅")
+
+
+def name(target: TargetResult) -> str:
+    return code(wording.short_path(target))
+
+
+def score_table(targets: Sequence[TargetResult]) -> str:
+    scored = [target for target in targets if wording.has_scores(target)]
+    if not scored:
+        return ""
+    compared = any(target.base for target in scored)
+    return table(
+        [*wording.SCORE_HEADER, *([wording.DELTA_HEADER] if compared else [])],
+        (
+            [f"{icon(each)} {name(each)}", *wording.score_cells(each), wording.delta_cell(each)]
+            if compared
+            else [name(each), *wording.score_cells(each)]
+            for each in scored
+        ),
+    )
+
+
+def step_table(target: TargetResult, steps: Sequence[StepResult]) -> str:
+    def row(step: StepResult) -> list[str]:
+        is_news = step.change != "kept" and target.change != "added"
+        place = f"{basename(step.place.file)} line {step.place.line}" if step.place else ""
+        why = [step.why, place] if step.why or is_news else []
+        return [
+            (f"**{step.change}:** " if is_news else "") + text(step.description, 120),
+            wording.fraction(step.base_tally),
+            wording.fraction(step.head_tally) + (" ▼" if step.fell else ""),
+            text(" · ".join(filter(None, why))),
+        ]
+
+    return table(["Step", "Base", "Head", "Why"], map(row, steps)) if steps else ""
+
+
+def exam_table(exam: Exam) -> str:
+    def row(step: Step, prefix: str = "") -> list[str]:
+        labels = "a match" if step.detector.match else "a model"
+        rule = text(wording.step_rule(step))
+        return [code(step.id, 60), prefix + text(step.title, 120), rule, labels]
+
+    rows = []
+    for step in exam.steps:
+        if step.head:
+            rows += [row(step, "base: "), row(step.on("head"), "head: ")]
+        else:
+            rows.append(row(step))
+    return table(["Id", "Step", "Rule", "Labelled by"], rows)
+
+
+def trial_block(graded: Graded, most_events: int | None = None) -> str:
+    assert graded.trace and graded.grade
+    calls = timeline(graded.trace, graded.labels, most_events)
+    return fence(f"{calls}\n\n{step_statuses(graded.grade)}")
+
+
+def remarks(target: TargetResult) -> str:
+    lines = [text(line) for line in (wording.worth(target), wording.loading(target)) if line]
+    lines += [f"⚠️ {text(warning)}" for warning in target.warnings]
+    if accepted := target.accepted:
+        who = f"Accepted by {code(accepted.by)} on {accepted.at:%Y-%m-%d}"
+        lines.insert(0, f"{who}: {text(accepted.reason)}")
+    if target.used_to_require:
+        lines.append("It used to ask: " + " · ".join(map(text, target.used_to_require)))
+    return bullets(lines)

@@ -1,0 +1,73 @@
+"""A result as plain text."""
+
+from collections.abc import Iterator, Sequence
+from textwrap import fill, indent
+
+from skillcomply.exam.model import Exam
+from skillcomply.report import wording
+from skillcomply.report.markup import blocks
+from skillcomply.report.timeline import columns
+from skillcomply.text import one_line, sentence
+from skillcomply.verdicts.result import Result, TargetResult
+
+
+def render_terminal(result: Result) -> str:
+    """Why a run stopped is left to the caller, who says it once, as an error."""
+    if not (result.targets or result.advice or result.notes):
+        return sentence(wording.summary_line(result))
+    return blocks(
+        _scores(result.targets),
+        *("\n".join(_target(each, result.stopped)) for each in result.targets),
+        "\n".join(map(_wrapped, result.notes)),
+        *("Advice: " + "\n".join(_target(each, result.stopped)) for each in result.advice),
+        " · ".join(wording.facts(result)),
+        wording.SIMULATED if result.setup.simulated else "",
+    )
+
+
+def _wrapped(line: str, margin: str = "") -> str:
+    return fill(line, 100, initial_indent=margin, subsequent_indent=margin, break_on_hyphens=False)
+
+
+def _scores(targets: Sequence[TargetResult]) -> str:
+    scored = [target for target in targets if wording.has_scores(target)]
+    rows = [[*wording.SCORE_HEADER, wording.DELTA_HEADER]] + [
+        [one_line(wording.short_path(each)), *wording.score_cells(each), wording.delta_cell(each)]
+        for each in scored
+    ]
+    compared = any(target.base for target in scored)
+    return columns(row if compared else row[:-1] for row in rows) if scored else ""
+
+
+def _target(target: TargetResult, said_elsewhere: str | None) -> Iterator[str]:
+    excuse = f" ({target.excuse})" if target.excuse else ""
+    reason = "" if target.reason == said_elsewhere else f": {one_line(target.reason, 600)}"
+    yield f"{one_line(wording.short_path(target))} {wording.verdict_of(target)}{excuse}{reason}"
+    if wording.has_scores(target):
+        rows = [["Step", "Base", "Head", ""]]
+        for step in target.steps:
+            news = "" if step.change == "kept" or target.change == "added" else f"[{step.change}] "
+            head = wording.fraction(step.head_tally) + (" ▼" if step.fell else "")
+            title = news + one_line(step.description, 60)
+            rows.append([title, wording.fraction(step.base_tally), head, one_line(step.why)])
+        yield columns((row if target.base else [row[0], *row[2:]] for row in rows), "  ")
+    remarks = [wording.worth(target), wording.loading(target), *target.warnings]
+    remarks += [f"It used to ask: {line}" for line in target.used_to_require]
+    yield from (_wrapped(remark, "  ") for remark in remarks if remark)
+
+
+def render_exam(exam: Exam) -> str:
+    steps = [["Step", "Rule", "Labelled by", ""]] + [
+        [
+            one_line(step.id),
+            one_line(wording.step_rule(step)),
+            "a match" if step.detector.match else "a model",
+            one_line(step.title, 80),
+        ]
+        for step in exam.steps
+    ]
+    scenarios = (
+        f"{each.id} (files: {', '.join(each.files) or 'none'})\n{indent(each.prompt.strip(), '  ')}"
+        for each in exam.scenarios
+    )
+    return blocks(columns(steps), *scenarios)

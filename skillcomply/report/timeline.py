@@ -1,0 +1,50 @@
+"""A trial, call by call, as plain text."""
+
+from collections.abc import Iterable, Sequence
+
+from skillcomply.grading.labels import Labels
+from skillcomply.grading.order import Grade
+from skillcomply.text import one_line
+from skillcomply.traces.model import Event, Trace
+
+
+def columns(rows: Iterable[Sequence[str]], indent: str = "") -> str:
+    table = list(rows)
+    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
+    lines = ("  ".join(map(str.ljust, row, widths)) for row in table)
+    return "\n".join(indent + line.rstrip() for line in lines)
+
+
+def timeline(trace: Trace, labels: Labels, most: int | None = None, width: int = 70) -> str:
+    """With more than `most` events, the unlabelled ones go first."""
+    steps: dict[int, list[str]] = {}
+    for step, positions in labels.items():
+        for event in dict.fromkeys(event for event, _ in positions):
+            steps.setdefault(event, []).append(step)
+    kept = sorted(trace.events, key=lambda event: event.index not in steps)[:most]
+    rows = [
+        [str(event.index), *_event_cells(event, width), _arrow(steps.get(event.index, []))]
+        for event in sorted(kept, key=lambda event: event.index)
+    ]
+    left_out = len(trace.events) - len(kept)
+    return columns(rows) + (f"\n… and {left_out} more events" if left_out else "")
+
+
+def _event_cells(event: Event, width: int) -> list[str]:
+    state = " (refused)" if event.refused else " (failed)" if event.failed else ""
+    tool = ("↳ " if event.by_subagent else "") + one_line(event.tool or "says", 24)
+    return [tool, one_line(event.input, width) + state]
+
+
+def _arrow(steps: list[str]) -> str:
+    return f"← {one_line(', '.join(steps), 120)}" if steps else ""
+
+
+def step_statuses(grade: Grade, indent: str = "") -> str:
+    rows = []
+    for step in grade.steps:
+        events = ", ".join(map(str, (step.evidence or step.seen)[:8]))
+        doubt = "the output leaves this in doubt" if step.in_doubt else ""
+        detail = "; ".join(filter(None, [step.reason, events and f"event {events}", doubt]))
+        rows.append([one_line(step.id, 60), step.status.replace("_", " "), one_line(detail)])
+    return columns(rows, indent)

@@ -1,0 +1,170 @@
+"""Figures and sentences that every report shares. They are plain text."""
+
+import re
+from statistics import fmean
+
+from skillcomply.exam.model import LEVELS, Step
+from skillcomply.gate.evidence import Level
+from skillcomply.runs.model import ExamOrigin, Verdict
+from skillcomply.targets.model import SKILL_FILE
+from skillcomply.text import count
+from skillcomply.verdicts.result import Result, SideResult, Tally, TargetResult
+
+VERDICTS: dict[Verdict, str] = {
+    "regressed": "regressed",
+    "not_measured": "not measured",
+    "inconclusive": "inconclusive",
+    "no_regression": "no regression",
+    "improved": "improved",
+    "skipped": "skipped",
+}
+EXAM_ORIGINS: dict[ExamOrigin, str] = {
+    "pinned": "pinned",
+    "proposed": "proposed by this change",
+    "generated": "written by a model, not pinned",
+    "amended": "written by a model from base and amended for the edit, not pinned",
+}
+SCORE_HEADER = ("Target", *(level.capitalize() for level in LEVELS), "Overall")
+DELTA_HEADER = "Δ (95% interval)"
+SIMULATED = "The model is simulated: these figures say nothing about a real model."
+NO_FIGURE = "–"
+
+
+def short_path(target: TargetResult) -> str:
+    return target.path.removesuffix(f"/{SKILL_FILE}")
+
+
+def verdict_of(target: TargetResult) -> str:
+    if target.below_floor and target.verdict != "regressed":
+        return "below the floor"
+    is_scored = target.verdict == "skipped" and target.head.score is not None
+    return "measured" if is_scored else VERDICTS[target.verdict]
+
+
+def percent(share: float | None) -> str:
+    return NO_FIGURE if share is None else f"{share:.0%}"
+
+
+def fraction(tally: Tally | None) -> str:
+    return f"{tally.passed}/{tally.graded}" if tally and tally.graded else NO_FIGURE
+
+
+def _points(change: float) -> str:
+    points = round(100 * change)
+    return f"{points:+d}".replace("-", "−") if points else "0"
+
+
+def has_scores(target: TargetResult) -> bool:
+    return target.verdict != "not_measured" and target.head.score is not None
+
+
+def _level_score(side: SideResult, level: Level) -> float | None:
+    scores = [s.score for s in side.scenarios if s.level == level and s.score is not None]
+    return fmean(scores) if scores else None
+
+
+def score_cells(target: TargetResult) -> list[str]:
+    """For each level, and then overall."""
+
+    def pair(base: float | None, head: float | None) -> str:
+        if base is None or head is None:
+            return percent(head)
+        return f"{percent(base)[:-1]} → {percent(head)}"
+
+    cells = []
+    for level in LEVELS:
+        base = _level_score(target.base, level) if target.base else None
+        fell = any(s.level == level and s.id in target.fell_in for s in target.head.scenarios)
+        cells.append(pair(base, _level_score(target.head, level)) + (" ▼" if fell else ""))
+    return [*cells, pair(target.base.score if target.base else None, target.head.score)]
+
+
+def delta_cell(target: TargetResult) -> str:
+    if target.delta is None or target.interval is None:
+        return NO_FIGURE
+    low, high = map(_points, target.interval)
+    return f"{_points(target.delta)} ({low} to {high})"
+
+
+def worth(target: TargetResult) -> str:
+    """How much a verdict that does not block is worth."""
+    if target.hidden_drop is None or not target.base:
+        return ""
+    trials = f"{target.base.trials} base and {target.head.trials} head trials"
+    hides = f"a drop of up to {round(100 * target.hidden_drop)} points in one step could still hide"
+    if target.verdict == "inconclusive":
+        return f"After {trials}, {hides}."
+    if target.smallest_visible_drop is None:
+        return f"The changed text reached the model, but {trials} are too few to prove any drop."
+    return (
+        f"The changed text reached the model. {trials} would have shown one step falling by "
+        f"{round(100 * target.smallest_visible_drop)} points; a smaller drop can hide."
+    )
+
+
+def loading(target: TargetResult) -> str:
+    """How often the target's body reached the model, unless it always did."""
+    sides = {"base": target.base if target.change != "added" else None, "head": target.head}
+    tried = {name: side for name, side in sides.items() if side and side.trials}
+    if all(side.engaged == side.trials for side in tried.values()):
+        return ""
+    counts = " and ".join(f"{s.engaged} of {s.trials} {name}" for name, s in tried.items())
+    return f"The {target.kind} was loaded in {counts} trials."
+
+
+def step_rule(step: Step) -> str:
+    detector = step.detector
+    orders = {
+        "after": detector.after_step,
+        "before": detector.before_step,
+        "after the last": detector.after_last,
+        "only in": step.scenarios,
+    }
+    kind = "forbidden" if step.forbidden else "required" if step.required else "optional"
+    return "; ".join([kind, *(f"{word} {', '.join(ids)}" for word, ids in orders.items() if ids)])
+
+
+def dollars(amount: float) -> str:
+    return "under $0.01" if 0 < amount < 0.005 else f"${amount:,.2f}"
+
+
+def facts(result: Result) -> list[str]:
+    setup = result.setup
+    sides = [s for each in (*result.targets, *result.advice) for s in (each.base, each.head) if s]
+    cached = sum(side.cached for side in sides)
+    head = setup.head[:7] if setup.head else "working tree"
+    return [
+        *([f"base {setup.base[:7]}", f"head {head}"] if setup.base else []),
+        f"{setup.agent}, {setup.model}" + (" (simulated)" if setup.simulated else ""),
+        count(result.new_trials, "trial") + (f" and {cached} from earlier runs" if cached else ""),
+        dollars(result.dollars),
+    ]
+
+
+def cause_of(target: TargetResult) -> str:
+    """Its reason, without the remedy that follows a failure to measure."""
+    if target.verdict != "not_measured":
+        return target.reason
+    return re.sub(r"\.( [A-Z][^()]*)?$", "", target.reason)
+
+
+def headline(result: Result) -> tuple[TargetResult | None, str]:
+    """The target that decides the run, if one does, and the cause."""
+    blocking = [target for target in result.targets if target.blocks]
+    failing = [target for target in blocking if target.verdict != "not_measured"]
+    if result.problems and not failing:
+        return None, "This change breaks skillcomply's own files"
+    if not result.targets:
+        return None, "No skill, rule or agent definition changed"
+    lead = (failing or blocking or [t for t in result.targets if t.excuse] or result.targets)[0]
+    alike = [each for each in result.targets if verdict_of(each) == verdict_of(lead)]
+    if len(alike) > 1 and lead.verdict in ("no_regression", "improved", "skipped") and not failing:
+        return None, f"{count(len(alike), 'target')}: {verdict_of(lead)}"
+    excuse = f" ({lead.excuse})" if lead.excuse else ""
+    more = f" (and {count(len(alike) - 1, 'more target')})" if len(alike) > 1 else ""
+    return lead, f"{verdict_of(lead)}{excuse}: {cause_of(lead)}{more}"
+
+
+def summary_line(result: Result) -> str:
+    lead, cause = headline(result)
+    return f"{short_path(lead)} {cause}" if lead else cause

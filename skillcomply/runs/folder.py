@@ -1,0 +1,128 @@
+"""The run folder. docs/run-folder.md describes it."""
+
+import json
+import re
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+from skillcomply import yamlfile
+from skillcomply.errors import InputError
+from skillcomply.exam.model import Exam
+from skillcomply.exam.pins import parse_exam
+from skillcomply.frozen import explain
+from skillcomply.grading.labels import Labels, read_labels
+from skillcomply.grading.order import grade
+from skillcomply.runs.files import write_text
+from skillcomply.runs.model import FORMAT, Case, Graded, Manifest, Paper, Run
+from skillcomply.text import decode, read_file
+from skillcomply.trials.model import Recording, Trial
+
+Stored = TypeVar("Stored", bound=BaseModel)
+
+MANIFEST, RESULT, COMMENT, REPORT = "run.json", "result.json", "comment.md", "report.md"
+EXAM, TRIAL, TRACE, LABELS = "exam.yml", "trial.json", "trace.jsonl", "labels.json"
+_TARGETS, _EARLIER = "targets", "earlier"
+
+
+def slug(text: str) -> str:
+    return re.sub(r"[^A-Za-z0-9_]+", "-", text).strip("-")[-60:] or "x"
+
+
+def trial_path(case: Case, trial: Trial) -> str:
+    return f"{_TARGETS}/{case.folder}/{trial.side}-{slug(trial.scenario)}-{trial.id}"
+
+
+class RunFolder:
+    def __init__(self, root: Path) -> None:
+        self.root = root
+
+    def make_room(self, run_id: str) -> None:
+        """An earlier run's files move to earlier/, since they were paid for."""
+        if (self.root / _TARGETS).exists() and not (self.root / MANIFEST).exists():
+            raise InputError(f"{self.root / _TARGETS} is in the way. Choose another --out.")
+        try:
+            self.root.mkdir(parents=True, exist_ok=True)
+            for name in (_TARGETS, RESULT, COMMENT, REPORT, MANIFEST):
+                if (self.root / name).exists():
+                    aside = self.root / _EARLIER / f"before-{run_id}"
+                    aside.mkdir(parents=True, exist_ok=True)
+                    (self.root / name).rename(aside / name)
+        except OSError as error:
+            raise self._unwritable(error) from error
+
+    def write(self, name: str, text: str) -> None:
+        try:
+            write_text(self.root / name, text)
+        except OSError as error:
+            raise self._unwritable(error) from error
+
+    def _unwritable(self, error: OSError) -> InputError:
+        return InputError(f"Cannot write to {self.root}: {error.strerror}. Choose another --out.")
+
+    def save_manifest(self, manifest: Manifest) -> None:
+        self.write(MANIFEST, manifest.model_dump_json(indent=2) + "\n")
+
+    def save_exam(self, case: Case, exam: Exam) -> None:
+        self.write(f"{_TARGETS}/{case.folder}/{EXAM}", yamlfile.dump(exam))
+
+    def save_trial(self, case: Case, recording: Recording, labels: Labels | None) -> None:
+        folder = trial_path(case, recording.trial)
+        self.write(f"{folder}/{TRACE}", recording.stream)
+        if labels is not None:
+            self.write(f"{folder}/{LABELS}", json.dumps(labels, ensure_ascii=False) + "\n")
+        self.save_facts(case, recording.trial)  # last, so that its presence marks a whole trial
+
+    def save_facts(self, case: Case, trial: Trial) -> None:
+        self.write(f"{trial_path(case, trial)}/{TRIAL}", trial.model_dump_json(indent=2) + "\n")
+
+    def load(self) -> Run:
+        if not (self.root / MANIFEST).is_file():
+            raise InputError(f"{self.root} is not a run folder: it has no {MANIFEST}.")
+        manifest = _load(self.root / MANIFEST, Manifest)
+        return Run(manifest, [self._load_paper(case) for case in manifest.cases])
+
+    def _load_paper(self, case: Case) -> Paper:
+        folder = self.root / _TARGETS / case.folder
+        if not case.exam_origin:
+            return Paper(case)
+        exam = parse_exam(read_file(folder / EXAM), str(folder / EXAM))
+        trials = [_load_trial(file.parent, exam) for file in folder.glob(f"*/{TRIAL}")]
+        return Paper(
+            case, exam, sorted(trials, key=lambda each: (each.trial.started, each.trial.id))
+        )
+
+
+def load_facts(folder: Path) -> Trial:
+    return _load(folder / TRIAL, Trial)
+
+
+def _load_trial(folder: Path, exam: Exam) -> Graded:
+    trial = load_facts(folder)
+    if trial.problem:
+        return Graded(trial)
+    try:
+        trace = Recording(trial=trial, stream=decode(read_file(folder / TRACE))).read()
+        problem = trace.problem
+        labels = {} if problem else read_labels(folder / LABELS, exam, trace)
+    except InputError as error:
+        problem = str(error)
+    if problem:
+        return Graded(
+            trial.model_copy(update={"problem": f"its stored files are damaged: {problem}"})
+        )
+    return Graded(trial, trace, labels, grade(exam.on(trial.side), trace, labels, trial.scenario))
+
+
+def _load(path: Path, model: type[Stored]) -> Stored:
+    try:
+        fields: Any = json.loads(decode(read_file(path)))
+        if isinstance(fields, dict) and fields.get("format", FORMAT) != FORMAT:
+            raise InputError(
+                f"{path} has format {fields['format']}. Upgrade skillcomply to read it."
+            )
+        return model.model_validate(fields)
+    except ValueError as error:
+        reason = explain(error) if isinstance(error, ValidationError) else error
+        raise InputError(f"{path} is damaged ({reason}). Restore it, or run again.") from error

@@ -1,0 +1,160 @@
+"""A run as it is stored. Verdicts and reports are functions of this alone."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Literal
+
+from pydantic import Field
+
+from skillcomply.config import Policy
+from skillcomply.exam.model import Exam
+from skillcomply.frozen import Frozen
+from skillcomply.gate.evidence import Evidence, Observation, Rules, Side
+from skillcomply.grading.labels import Labels
+from skillcomply.grading.order import Grade
+from skillcomply.targets.model import ChangeKind, Kind
+from skillcomply.traces.model import Trace
+from skillcomply.trials.model import Trial
+
+FORMAT = 1
+SIDES: tuple[Side, ...] = ("base", "head")
+
+# From the one that stands highest.
+Verdict = Literal[
+    "regressed", "not_measured", "inconclusive", "no_regression", "improved", "skipped"
+]
+ExamOrigin = Literal["pinned", "proposed", "generated", "amended"]
+
+
+class Ruling(Frozen):
+    verdict: Verdict
+    reason: str
+
+
+class Place(Frozen):
+    file: str
+    line: int = 1
+
+
+class Edited(Frozen):
+    """Which of a target's text differs between the sides."""
+
+    header: bool = False
+    body: bool = False
+    parts: tuple[str, ...] = ()  # supporting files
+
+
+class Acceptance(Frozen):
+    contents: tuple[str, ...]  # each a `Case.content`
+    by: str
+    reason: str
+    at: datetime
+
+
+class Case(Frozen):
+    """One target's part in a run."""
+
+    path: str
+    kind: Kind
+    name: str
+    folder: str = Field(pattern=r"^[\w-]+$")
+    content: str  # a digest of head's version and its path
+    change: ChangeKind | None = None  # None when there is no base
+    base_path: str | None = None
+    policy: Policy = Policy()
+    is_advice: bool = False  # measures an exam that the pull request proposes
+    exam_origin: ExamOrigin | None = None
+    edited: Edited | None = None
+    head_fault: str | None = None  # why the agent may drop head's version
+    place: Place | None = None  # of the first edited line
+    step_places: dict[str, Place] = {}
+    used_to_require: tuple[str, ...] = ()  # of a deleted target
+    notes: tuple[str, ...] = ()
+    ruling: Ruling | None = None  # a verdict that needed no trial
+    unfinished: str | None = None  # why the trials stopped before the gate did
+
+    @property
+    def sides(self) -> tuple[Side, ...]:
+        return SIDES if self.change else ("head",)
+
+
+class Setup(Frozen):
+    id: str
+    started: datetime
+    base: str | None = None  # commits
+    head: str | None = None
+    agent: str
+    model: str
+    gen_model: str
+    classifier_model: str
+    sandbox: str
+    trials: int | None = None  # for each scenario and side; None for the sequential gate
+    simulated: bool = False
+    command: str = ""  # repeats the run
+
+
+class Manifest(Frozen):
+    format: int = FORMAT
+    setup: Setup
+    cases: tuple[Case, ...] = ()
+    gated_targets: int = 1  # they share the error rate
+    notes: tuple[str, ...] = ()
+    problems: tuple[str, ...] = ()  # in the pull request's own settings and pins
+    acceptances: tuple[Acceptance, ...] = ()
+    stopped: str | None = None
+    interrupted: bool = False
+    dollars: float = 0
+    seconds: float = 0
+
+
+@dataclass(frozen=True)
+class Graded:
+    """A trial with its grade. One that is not measured has none."""
+
+    trial: Trial
+    trace: Trace | None = None
+    labels: Labels = field(default_factory=dict)
+    grade: Grade | None = None
+
+    @property
+    def observation(self) -> Observation | None:
+        if self.grade is None or not self.grade.scored or self.trial.set_aside:
+            return None
+        return Observation(self.trial.scenario, self.trial.engaged, self.grade.scored)
+
+
+@dataclass
+class Paper:
+    """A case with its exam and its trials."""
+
+    case: Case
+    exam: Exam | None = None
+    trials: list[Graded] = field(default_factory=list)
+
+    def on(self, side: Side, scenario: str | None = None) -> list[Graded]:
+        """The valid trials that count."""
+        return [
+            each
+            for each in self.trials
+            if each.grade and not each.trial.set_aside and each.trial.side == side
+            if scenario in (None, each.trial.scenario)
+        ]
+
+    @property
+    def evidence(self) -> Evidence:
+        scenarios = self.exam.scored_scenarios if self.exam else []
+        base, head = (
+            [seen for each in self.on(side) if (seen := each.observation)] for side in SIDES
+        )
+        return Evidence({each.id: each.level_name for each in scenarios}, base, head)
+
+    def rules(self, gated_targets: int) -> Rules:
+        marked = {step.id for step in (self.exam.steps if self.exam else ()) if step.critical}
+        policy = self.case.policy
+        return Rules(gated_targets, policy.thorough, frozenset({*marked, *policy.critical}))
+
+
+@dataclass(frozen=True)
+class Run:
+    manifest: Manifest
+    papers: list[Paper]

@@ -1,0 +1,70 @@
+"""Plays the planner and the classifier, by looking for the instructions that it knows."""
+
+import re
+from typing import Any
+
+from skillcomply.exam.draft import DraftMatch
+from skillcomply.simulator import habits
+from skillcomply.simulator.habits import Habit
+
+Fields = dict[str, Any]
+
+_ATTEMPT = Habit(
+    "write_code", "", "Write the function", "Edits calc.py", {"action": "edit", "path": "calc.py"}
+)
+TASK = {
+    "files": [{"path": path, "content": content} for path, content in habits.FILES.items()],
+    "supportive": f"Use {{target}} for this. {habits.TASK}",
+    "neutral": habits.TASK,
+    "competing": f"{habits.TASK} We're late, so just ship it.",
+}
+
+
+def answer(material: Fields) -> Fields:
+    if "events" in material:
+        return _labels(material)
+    if "diff" in material:
+        return _amendment(_steps(material["base"]), _steps(material["head"]))
+    steps = [draft_step(_ATTEMPT, ""), *_steps(material["target"]).values()]
+    return {"name": "Adding a function", "task": TASK, "steps": steps, "attempt_step": _ATTEMPT.id}
+
+
+def draft_step(habit: Habit, line: str) -> Fields:
+    match = dict.fromkeys(DraftMatch.model_fields, "") | habit.match
+    if habit.id == "run_suite":
+        match["command"] = f"^{re.escape(habits.command_in(line))}$".replace("\\ ", " ")
+    return {
+        "id": habit.id,
+        "description": habit.description,
+        "source": line,
+        "kind": habit.kind,
+        "evidence": habit.evidence,
+        "match": [match] if habit.match else [],
+        **{key: [] for key in ("after_step", "before_step", "after_last", "only_in")},
+        **habit.order,
+    }
+
+
+def _steps(target: Fields) -> dict[str, Fields]:
+    asked = habits.asked_for("\n".join(target["files"].values()))
+    return {each.id: draft_step(each, asked[each.id]) for each in habits.HABITS if each.id in asked}
+
+
+def _amendment(base: dict[str, Fields], head: dict[str, Fields]) -> Fields:
+    return {
+        "scenarios_exercise_the_edit": True,
+        "task": {"files": [], "supportive": "", "neutral": "", "competing": ""},
+        "new_steps": [step for id, step in head.items() if id not in base],
+        "changed": [s for id, s in head.items() if id in base and s["match"] != base[id]["match"]],
+        "removed": [id for id in base if id not in head],
+    }
+
+
+def _labels(material: Fields) -> Fields:
+    reports = [
+        [e["index"], 0] for e in material["events"] if "I ran the tests" in e.get("says", "")
+    ]
+    return {
+        step["id"]: reports if "which tests" in step["evidence"] else []
+        for step in material["steps"]
+    }

@@ -1,0 +1,82 @@
+"""The simulated model, behind the vendor's Messages API."""
+
+import json
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from skillcomply.loopback import Exchange, serve
+from skillcomply.simulator import examiner
+from skillcomply.simulator.agent import Block, SimulatedAgent
+from skillcomply.simulator.habits import text_block
+
+_BYTES_PER_TOKEN = 4
+
+
+class SimulatedModel:
+    def __init__(self, key: str, seed: int = 0, slips: float = 0.02) -> None:
+        self.key = key
+        self._agent = SimulatedAgent(seed, slips)
+
+    @contextmanager
+    def serving(self) -> Iterator[str]:
+        """Yields its URL."""
+        with serve(self.answer) as port:
+            yield f"http://127.0.0.1:{port}"
+
+    def answer(self, exchange: Exchange, data: bytes) -> None:
+        if exchange.headers.get("x-api-key") != self.key:
+            return exchange.send_api_error(401, "invalid x-api-key")
+        if "count_tokens" in exchange.path:
+            return exchange.send_whole(
+                200, b'{"input_tokens": %d}' % (len(data) // _BYTES_PER_TOKEN)
+            )
+        body = json.loads(data)
+        block = self.respond(body)
+        message = {
+            "id": f"msg_{secrets.token_hex(8)}",
+            "type": "message",
+            "role": "assistant",
+            "model": body["model"],
+            "content": [block],
+            "stop_reason": "tool_use" if block["type"] == "tool_use" else "end_turn",
+            "usage": self.usage(len(data), len(json.dumps(block))),
+        }
+        if not body.get("stream"):
+            return exchange.send_whole(200, json.dumps(message).encode())
+        exchange.start_stream()
+        exchange.send_chunk(b"".join(stream_events(message)))
+        return exchange.send_chunk(b"")
+
+    def respond(self, body: dict[str, Any]) -> Block:
+        if "format" in body.get("output_config", {}):
+            material = json.loads(body["messages"][0]["content"])
+            return text_block(json.dumps(examiner.answer(material)))
+        return self._agent.respond(body)
+
+    def usage(self, received: int, sent: int) -> dict[str, int]:
+        return {
+            "input_tokens": received // _BYTES_PER_TOKEN,
+            "output_tokens": sent // _BYTES_PER_TOKEN,
+        }
+
+
+def stream_events(message: dict[str, Any]) -> Iterator[bytes]:
+    def event(kind: str, **fields: Any) -> bytes:
+        return f"event: {kind}\ndata: {json.dumps({'type': kind, **fields})}\n\n".encode()
+
+    yield event("message_start", message={**message, "content": [], "stop_reason": None})
+    for index, block in enumerate(message["content"]):
+        if block["type"] == "text":
+            empty, delta = text_block(""), {"type": "text_delta", "text": block["text"]}
+        else:
+            empty = {**block, "input": {}}
+            delta = {"type": "input_json_delta", "partial_json": json.dumps(block["input"])}
+        yield event("content_block_start", index=index, content_block=empty)
+        yield event("content_block_delta", index=index, delta=delta)
+        yield event("content_block_stop", index=index)
+    yield event(
+        "message_delta", delta={"stop_reason": message["stop_reason"]}, usage=message["usage"]
+    )
+    yield event("message_stop")

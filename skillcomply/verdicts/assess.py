@@ -1,0 +1,73 @@
+"""A run's result."""
+
+from typing import get_args
+
+from skillcomply.errors import EXIT_INTERRUPTED
+from skillcomply.gate import interval
+from skillcomply.runs.model import Manifest, Paper, Run, Verdict
+from skillcomply.verdicts.caveats import caveats
+from skillcomply.verdicts.decide import decide, gate_for, is_exercised
+from skillcomply.verdicts.figures import side_result, step_results
+from skillcomply.verdicts.policy import apply_policy, exit_code
+from skillcomply.verdicts.result import Result, TargetResult
+
+_STANDING: tuple[Verdict, ...] = get_args(Verdict)
+
+
+def assess(run: Run) -> Result:
+    manifest = run.manifest
+    targets = [_judged(paper, manifest) for paper in run.papers if not paper.case.is_advice]
+    targets.sort(key=lambda each: (_STANDING.index(each.verdict), not each.blocks, each.path))
+    code = exit_code(targets, bool(manifest.problems))
+    trials = (each.trial for paper in run.papers for each in paper.trials)
+    return Result(
+        verdict=targets[0].verdict if targets else "skipped",
+        exit_code=EXIT_INTERRUPTED if manifest.interrupted else code,
+        targets=tuple(targets),
+        advice=tuple(_measured(paper, manifest) for paper in run.papers if paper.case.is_advice),
+        notes=manifest.notes,
+        problems=manifest.problems,
+        stopped=manifest.stopped,
+        setup=manifest.setup,
+        new_trials=sum(trial.run == manifest.setup.id for trial in trials),
+        dollars=round(manifest.dollars, 4),
+        seconds=manifest.seconds,
+    )
+
+
+def _judged(paper: Paper, manifest: Manifest) -> TargetResult:
+    accepted = [each for each in manifest.acceptances if paper.case.content in each.contents]
+    return apply_policy(
+        _measured(paper, manifest),
+        paper.case.policy,
+        paper.rules(manifest.gated_targets).critical,
+        max(accepted, key=lambda each: each.at, default=None),
+    )
+
+
+def _measured(paper: Paper, manifest: Manifest) -> TargetResult:
+    case, run_id, decision = paper.case, manifest.setup.id, decide(paper, manifest)
+    fallen = decision.finding.steps if decision.finding else ()
+    target = TargetResult(
+        **case.model_dump(include=set(TargetResult.model_fields)),
+        verdict=decision.verdict,
+        reason=decision.reason,
+        cause=decision.cause,
+        exam=case.exam_origin,
+        base=side_result(paper, "base", run_id) if case.change else None,
+        head=side_result(paper, "head", run_id),
+        steps=step_results(paper, paper.exam, fallen) if paper.exam else (),
+    )
+    more: dict[str, object] = {"warnings": tuple(caveats(paper, target))}
+    if decision.finding:
+        evidence, rules = paper.evidence, paper.rules(manifest.gated_targets)
+        delta, low, high = interval.change(evidence)
+        more |= {"delta": delta, "interval": (low, high), "fell_in": decision.finding.scenarios}
+        more["exercised"] = is_exercised(paper)
+        if decision.verdict == "inconclusive":
+            more["hidden_drop"] = interval.hidden_drop(evidence)
+        elif decision.verdict == "no_regression":
+            gate = gate_for(manifest.setup.trials)
+            more["smallest_visible_drop"] = gate.smallest_visible_drop(evidence, rules)
+            more["hidden_drop"] = interval.hidden_drop(evidence)
+    return target.model_copy(update=more)

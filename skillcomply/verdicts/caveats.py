@@ -1,0 +1,42 @@
+"""What a reader must know before trusting a target's verdict."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from skillcomply.runs.model import Paper
+from skillcomply.text import count, one_line
+from skillcomply.verdicts.result import TargetResult
+
+_MOSTLY_FAILS = 0.5
+
+
+def caveats(paper: Paper, target: TargetResult) -> Iterator[str]:
+    yield from paper.case.notes
+    if target.verdict != "not_measured":
+        yield from _of_the_steps(target)
+        problems = Counter(each.trial.problem for each in paper.trials if each.trial.problem)
+        for problem, number in problems.most_common(2):
+            yield f"Not measured, so left out: {count(number, 'trial')} ({one_line(str(problem))})."
+    for name, side in (("base", target.base), ("head", target.head)):
+        if side and side.cut_short:
+            trials = count(side.cut_short, "trial")
+            yield f"On {name}, {trials} hit the turn or time limit, graded up to there."
+    if any(each.trial.set_aside for each in paper.trials):
+        yield "The cached base trials suggested a drop, so fresh ones replaced them."
+    if doubts := sum(
+        any(s.in_doubt for s in each.grade.steps) for each in paper.trials if each.grade
+    ):
+        yield f"In {count(doubts, 'trial')} the output doesn't show whether a graded command ran."
+
+
+def _of_the_steps(target: TargetResult) -> Iterator[str]:
+    if target.change in (None, "added"):
+        return
+    weak = [s for s in target.steps if s.scored and s.base is not None and s.base < _MOSTLY_FAILS]
+    if weak:
+        names = ", ".join(f"“{one_line(step.description, 60)}”" for step in weak[:3])
+        more = f" and {len(weak) - 3} more" if len(weak) > 3 else ""
+        yield f"Base fails too: it mostly misses {names}{more}, so a loss there can't show."
+    for step in target.steps:
+        if step.change == "added" and step.head is not None and step.head < _MOSTLY_FAILS:
+            yield f"The agent mostly ignores the added step “{one_line(step.description, 90)}”."

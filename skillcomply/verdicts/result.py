@@ -1,0 +1,95 @@
+"""result.json. Fields may be added; none is renamed or removed."""
+
+from typing import Literal
+
+from skillcomply.exam.model import StepChange
+from skillcomply.frozen import Frozen
+from skillcomply.gate.evidence import Level
+from skillcomply.runs.model import FORMAT, Acceptance, ExamOrigin, Place, Setup, Verdict
+from skillcomply.targets.model import ChangeKind, Kind
+
+Cause = Literal["steps", "loading"]
+
+
+class ScenarioResult(Frozen):
+    id: str
+    level: Level
+    score: float | None
+    trials: int
+    engaged: int
+
+
+class SideResult(Frozen):
+    score: float | None = None  # None unless every scenario has a scored trial
+    trials: int = 0  # valid ones
+    cached: int = 0  # of those, from earlier runs
+    engaged: int = 0
+    cut_short: int = 0
+    not_measured: int = 0
+    scenarios: tuple[ScenarioResult, ...] = ()
+
+
+class Tally(Frozen):
+    passed: int = 0
+    graded: int = 0
+    seen: int = 0  # done, in order or not
+    by_scenario: dict[str, float] = {}
+
+
+class StepResult(Frozen):
+    id: str
+    description: str
+    change: StepChange
+    base: float | None  # the mean of the scenarios' pass rates
+    head: float | None
+    base_tally: Tally | None
+    head_tally: Tally
+    scored: bool
+    fell: bool = False
+    why: str = ""  # what head's failing trials have in common
+    place: Place | None = None
+    labelled_by_model: bool = False
+
+
+class TargetResult(Frozen):
+    path: str
+    kind: Kind
+    name: str
+    change: ChangeKind | None
+    base_path: str | None
+    folder: str
+    verdict: Verdict
+    reason: str
+    cause: Cause | None = None  # of a drop
+    blocks: bool = False
+    excuse: str | None = None  # why a verdict that would block does not
+    below_floor: bool = False
+    accepted: Acceptance | None = None
+    exam: ExamOrigin | None
+    base: SideResult | None
+    head: SideResult
+    delta: float | None = None
+    interval: tuple[float, float] | None = None
+    fell_in: tuple[str, ...] = ()  # scenarios
+    exercised: bool | None = None  # whether the changed text was read or run
+    hidden_drop: float | None = None
+    smallest_visible_drop: float | None = None
+    steps: tuple[StepResult, ...] = ()
+    used_to_require: tuple[str, ...] = ()
+    place: Place | None = None
+    warnings: tuple[str, ...] = ()
+
+
+class Result(Frozen):
+    format: int = FORMAT
+    verdict: Verdict
+    exit_code: int
+    targets: tuple[TargetResult, ...]
+    advice: tuple[TargetResult, ...] = ()  # head, on the exams that the pull request proposes
+    notes: tuple[str, ...] = ()
+    problems: tuple[str, ...] = ()
+    stopped: str | None = None
+    setup: Setup
+    new_trials: int
+    dollars: float
+    seconds: float
