@@ -58,7 +58,7 @@ def rerun_round(evidence: Evidence, rules: Rules) -> Round:
 
 
 def smallest_visible_drop(evidence: Evidence, rules: Rules) -> float | None:
-    """The smallest fall in one step's pass rate that would have kept these trials from passing."""
+    """The smallest fall in one step's pass rate that these trials would have put in sight."""
     return smallest_noticed_drop(evidence, lambda worse, step: step in judge(worse, rules).steps)
 
 
