@@ -1,0 +1,73 @@
+import os
+import re
+import shutil
+import subprocess
+from functools import cache
+
+import pytest
+from hypothesis import settings
+
+from tests.support.model import ObservedModel
+from tests.support.project import Project
+
+settings.register_profile("quick", derandomize=True, deadline=None, database=None, max_examples=150)
+settings.load_profile("quick")
+
+# Nothing else of the machine's environment reaches the product: no key, and no endpoint.
+_KEPT = re.compile(
+    r"PATH|TMPDIR|DOCKER_\w+|GITHUB_OPENAPI|PYTEST_\w+|PIP_\w+|SSL_CERT_\w+|\w+_CA_BUNDLE"
+)
+
+
+def pytest_addoption(parser):
+    parser.addoption(
+        "--everything",
+        action="store_true",
+        help="also run the install tests, and fail where Docker or act is missing",
+    )
+
+
+@cache
+def _has_engine():
+    client = shutil.which("docker")
+    return bool(client) and not subprocess.run([client, "info"], capture_output=True).returncode
+
+
+def pytest_runtest_setup(item):
+    if item.config.getoption("--everything"):
+        return
+    marks = {mark.name for mark in item.iter_markers()}
+    if "install" in marks:
+        pytest.skip("needs --everything")
+    if "act" in marks and not shutil.which("act"):
+        pytest.skip("needs act")
+    if marks & {"docker", "act"} and not _has_engine():
+        pytest.skip("needs a Docker engine")
+
+
+@pytest.fixture(autouse=True)
+def clean_environment(monkeypatch, tmp_path_factory):
+    for name in [name for name in os.environ if not _KEPT.fullmatch(name)]:
+        monkeypatch.delenv(name)
+    monkeypatch.setenv("HOME", str(tmp_path_factory.mktemp("home")))
+    monkeypatch.setenv("ANTHROPIC_BASE_URL", "http://127.0.0.1:9")
+    monkeypatch.chdir(tmp_path_factory.mktemp("cwd"))
+
+
+@pytest.fixture
+def project(tmp_path, monkeypatch):
+    """An empty repository on main, as the working folder."""
+    project = Project(tmp_path / "project")
+    monkeypatch.chdir(project.root)
+    return project
+
+
+@pytest.fixture
+def model(monkeypatch):
+    """The simulated model, with the variables that lead to it."""
+    model = ObservedModel()
+    with model.serving() as model.url:
+        monkeypatch.setenv("ANTHROPIC_BASE_URL", model.url)
+        monkeypatch.setenv("ANTHROPIC_API_KEY", model.key)
+        yield model
+        model.released.set()

@@ -1,0 +1,118 @@
+import pytest
+
+from skillcomply.errors import MeasurementError
+from skillcomply.exam.amend import amend
+from skillcomply.exam.draft import DraftStep
+from skillcomply.exam.model import Exam
+from skillcomply.exam.sources import find_source
+from skillcomply.simulator import examiner
+from skillcomply.simulator.habits import Habit
+from skillcomply.targets.edits import Edit
+from tests.support.model import ScriptedModel
+from tests.support.samples import skill, version
+
+LINT, TEST, DOCS = "Lint the code.", "Run `npm test`.", "Build the docs."
+BASE = version(skill(LINT, TEST, DOCS))
+
+
+def drafted(id, source, command, kind="required", **order):
+    habit = Habit(id, "", id, id, {"action": "shell", "command": command}, order, kind)
+    return examiner.draft_step(habit, source)
+
+
+EXAM = Exam(
+    steps=[
+        DraftStep(**drafted("lint", f"1. {LINT}", "^lint")).to_step(),
+        DraftStep(**drafted("test", f"2. {TEST}", "^npm test", after_step=["lint"])).to_step(),
+    ],
+    scenarios=[{"id": "old", "level": 2, "prompt": "Go."}],
+)
+
+
+def amended(lines, **answer):
+    nothing = {"new_steps": [], "changed": [], "removed": [], "task": examiner.TASK}
+    model = ScriptedModel({"scenarios_exercise_the_edit": True, **nothing, **answer})
+    return amend(model, EXAM, Edit(BASE, version(skill(*lines))))
+
+
+def changes(exam):
+    return {step.id: step.change for step in exam.steps}
+
+
+def test_a_step_whose_words_still_stand_is_kept_whatever_the_model_says():
+    easier = drafted("test", TEST, ".")
+    exam = amended(
+        ["New first step.", LINT, "**Run** `npm\n   test`!"], removed=["lint"], changed=[easier]
+    )
+    assert exam == EXAM
+
+
+def test_a_reworded_step_keeps_its_id_and_its_grading():
+    reworded = drafted("lint", "Run the linter.", "^lint")
+    assert amended(["Run the linter.", TEST, DOCS], changed=[reworded]) == EXAM
+
+
+def test_a_changed_step_is_graded_on_each_side_by_its_own_wording():
+    new = drafted("test", "Run `pnpm test`.", "^pnpm test", after_step=["lint"])
+    exam = amended([LINT, "Run `pnpm test`.", DOCS], changed=[new])
+    assert changes(exam) == {"lint": "kept", "test": "changed"}
+    commands = [exam.on(side).steps[1].detector.match[0].command for side in ("base", "head")]
+    assert commands == ["^npm test", "^pnpm test"]
+
+
+def test_swapped_steps_change_their_order_and_nothing_else():
+    swapped = [drafted("lint", LINT, ".", after_step=["test"]), drafted("test", TEST, ".")]
+    exam = amended([TEST, LINT, DOCS], changed=swapped)
+    assert changes(exam) == {"lint": "changed", "test": "changed"}
+    lint, test = (step.detector for step in exam.on("head").steps)
+    assert (lint.after_step, test.after_step, lint.match[0].command) == (("test",), (), "^lint")
+
+
+def test_a_deleted_rule_that_the_exam_had_passed_over_is_still_gated():
+    exam = amended([LINT, TEST], new_steps=[drafted("docs", DOCS, "^docs")])
+    assert changes(exam)["docs"] == "removed"
+    assert "docs" in [step.id for step in exam.scored_steps]
+
+
+def test_an_added_step_is_unscored_and_constrains_nothing():
+    answer = {
+        "new_steps": [drafted("audit", "Audit it.", "^audit", after_step=["lint"])],
+        "changed": [drafted("test", "Run `pnpm test`.", "^pnpm", after_step=["audit"])],
+    }
+    exam = amended([LINT, "Audit it.", "Run `pnpm test`."], **answer)
+    assert [step.id for step in exam.scored_steps] == ["lint", "test"]
+    assert [step.detector.after_step for step in exam.on("head").steps] == [(), (), ("lint",)]
+
+
+def test_scenarios_are_replaced_only_when_they_miss_the_edit():
+    assert [each.id for each in amended([LINT, TEST]).scenarios] == ["old"]
+    assert len(amended([LINT, TEST], scenarios_exercise_the_edit=False).scenarios) == 3
+
+
+@pytest.mark.parametrize(
+    ("answer", "reason"),
+    [
+        ({"removed": ["nothing"]}, "not one of base's steps"),
+        ({"new_steps": [drafted("lint", LINT, "x")]}, "already a step"),
+        ({"new_steps": [drafted("new", "Invented.", "x")]}, "not in base or head"),
+        ({"changed": [drafted("test", "Maybe test.", "x", kind="optional")]}, "another kind"),
+    ],
+)
+def test_an_unfair_amendment_is_rejected(answer, reason):
+    with pytest.raises(MeasurementError, match=reason):
+        amended([LINT, "Maybe test."], **answer)
+
+
+@pytest.mark.parametrize(
+    ("source", "text", "line"),
+    [
+        ("npm test", "a\nrun pnpm test", None),
+        ("### Step 4: Go back to step 2", "a\n\n### Step 3: Go back to Step 1", 3),
+        ("Don't “guess”", 'x\n- don’t\n  "guess"', 2),
+        ("テストを書く", "まずテストを書くこと", 1),
+        ("", "anything", None),
+    ],
+)
+def test_finding_a_source(source, text, line):
+    spot = find_source(source, {"f": text})
+    assert (spot and spot.line) == line

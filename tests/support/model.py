@@ -1,0 +1,99 @@
+"""The simulated model, with a record of its requests and ways to make it misbehave."""
+
+import json
+import threading
+
+from skillcomply.simulator.habits import text_block
+from skillcomply.simulator.server import SimulatedModel, stream_events
+
+KEY = "sk-test-0123456789abcdef"
+
+
+def call(tool, **arguments):
+    return {"type": "tool_use", "name": tool, "input": arguments}
+
+
+def bash(command):
+    return call("Bash", command=command)
+
+
+class ObservedModel(SimulatedModel):
+    def __init__(self):
+        super().__init__(KEY, slips=0)
+        self.requests = []
+        self.script = None  # the agent's calls, in place of the simulated agent's
+        self.answers = []  # texts for the planner or classifier, before the simulated ones
+        self.revise = None  # (material, answer) -> answer, for the planner and classifier
+        self.fault = None  # (exchange, body) -> true if it dealt with the request
+        self.tokens = None  # the input tokens that each request is billed
+        self.released = threading.Event()  # ends a hang
+
+    @property
+    def agent_requests(self):
+        return [body for body in self.requests if body.get("tools")]
+
+    @property
+    def questions(self):
+        return [body for body in self.requests if not body.get("tools")]
+
+    @property
+    def trials(self):
+        return len({body["metadata"]["user_id"] for body in self.agent_requests})
+
+    def answer(self, exchange, data):
+        body = json.loads(data)
+        self.requests.append(body)
+        if not (self.fault and self.fault(exchange, body)):
+            super().answer(exchange, data)
+
+    def respond(self, body):
+        if body.get("tools") and self.script is not None:
+            turn = sum(message["role"] == "assistant" for message in body["messages"])
+            if turn >= len(self.script):
+                return text_block("Done.")
+            return {**self.script[turn], "id": f"toolu_{turn}"}
+        if not body.get("tools") and self.answers:
+            return text_block(self.answers.pop(0))
+        block = super().respond(body)
+        if not body.get("tools") and self.revise:
+            material = json.loads(body["messages"][0]["content"])
+            return text_block(json.dumps(self.revise(material, json.loads(block["text"]))))
+        return block
+
+    def usage(self, received, sent):
+        return {"input_tokens": self.tokens} if self.tokens else super().usage(received, sent)
+
+    def fail(self, how, times=None, when=lambda body: body.get("tools")):
+        """`how` is a status, "cut" or "hang". By default it hits the agent's requests."""
+        left = [times]
+
+        def fault(exchange, body):
+            if left[0] == 0 or not when(body):
+                return False
+            left[0] = left[0] and left[0] - 1
+            if how == "hang":
+                self.released.wait(60)
+            elif how == "cut":
+                exchange.start_stream()
+                start = {"id": "msg_cut", "type": "message", "role": "assistant", "content": []}
+                exchange.send_chunk(next(stream_events({**start, "usage": {"input_tokens": 1}})))
+            else:
+                exchange.send_api_error(how, f"a fault, with {KEY}", {"retry-after-ms": "1"})
+            exchange.close_connection = True
+            return True
+
+        self.fault = fault
+
+
+class ScriptedModel:
+    """For `ask` alone: gives these answers in turn, and keeps what it was told."""
+
+    name = "scripted"
+
+    def __init__(self, *answers):
+        self.answers = [each if isinstance(each, str) else json.dumps(each) for each in answers]
+        self.turns = []
+
+    def reply(self, instructions, turns, schema):
+        self.turns = list(turns)
+        return self.answers.pop(0) if len(self.answers) > 1 else self.answers[0]
