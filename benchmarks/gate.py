@@ -79,6 +79,7 @@ class Target:
         self.evidence = Evidence(world.scenarios, self.seen["base"], self.seen["head"])
         self.trials = self.rounds = 0
         self.outcomes: list[str] = []
+        self.has_old_base = cached
         if cached:
             self._draw({("base", scenario): CACHED_TRIALS for scenario in world.scenarios})
 
@@ -87,9 +88,17 @@ class Target:
             paid_before = self.trials
             if run:
                 self._pay_for(sequential.rerun_round(self.evidence, rules))
-            while wanted := sequential.next_round(self.evidence, rules, self.trials - paid_before):
+            while wanted := self._next_round(rules, self.trials - paid_before):
                 self._pay_for(wanted)
             self.outcomes.append(sequential.judge(self.evidence, rules).outcome)
+
+    def _next_round(self, rules: Rules, spent: int) -> Round:
+        wanted = sequential.next_round(self.evidence, rules, spent)
+        if self.has_old_base and sequential.needs_fresh_base(self.evidence, rules, wanted):
+            self.has_old_base = False
+            del self.seen["base"][: CACHED_TRIALS * len(self.evidence.scenarios)]
+            return self._next_round(rules, spent)
+        return wanted
 
     def run_fixed(self, rules: Rules, trials: int) -> None:
         self._pay_for_each_scenario(trials)

@@ -6,7 +6,7 @@ from typing import Any
 from skillcomply.exam import briefing
 from skillcomply.exam.draft import DraftAmendment, DraftStep
 from skillcomply.exam.model import Detector, Exam, Step, Wording
-from skillcomply.exam.sources import find_source
+from skillcomply.exam.sources import find_source, still_stands
 from skillcomply.llm.asking import Model, Question, ask
 from skillcomply.targets.edits import Edit
 from skillcomply.text import both_ends
@@ -42,9 +42,9 @@ def _apply(answer: dict[str, Any], exam: Exam, edit: Edit) -> Exam:
         raise ValueError(f"{min(unknown)!r} is not one of base's steps")
 
     def amended(step: Step) -> Step:
-        stands = not step.source or find_source(step.source, edit.head.texts)
+        stands = not step.source or still_stands(step.source, edit.base.texts, edit.head.texts)
         if step.id in rewritten and (not stands or _changed_places(step, steps, edit)):
-            step = _rewritten(step, rewritten[step.id], edit, only_order=bool(stands))
+            step = _rewritten(step, rewritten[step.id], edit, only_order=stands)
         elif step.id in draft.removed and not stands:
             step = step.model_copy(update={"change": "removed"})
         return _free_of(step, added)
@@ -56,10 +56,12 @@ def _apply(answer: dict[str, Any], exam: Exam, edit: Edit) -> Exam:
 
 def _new_step(draft: DraftStep, edit: Edit) -> Step:
     """Where its words stand decides what it is: base's exam may have passed over a rule."""
-    in_base, in_head = (find_source(draft.source, each.texts) for each in (edit.base, edit.head))
-    if not in_base:
+    if not find_source(draft.source, edit.base.texts):
         draft.check_source(edit.head.texts, "base or head")
-    change = "added" if not in_base else "kept" if in_head else "removed"
+        change = "added"
+    else:
+        stands = still_stands(draft.source, edit.base.texts, edit.head.texts)
+        change = "kept" if stands else "removed"
     return draft.to_step().model_copy(update={"change": change})
 
 

@@ -52,6 +52,17 @@ def next_round(evidence: Evidence, rules: Rules, spent: int) -> Round:
     return {}
 
 
+def needs_fresh_base(evidence: Evidence, rules: Rules, wanted: Round) -> bool:
+    """Whether cached base trials must now give way, since a model can drift behind its name.
+
+    They may clear head, but never convict it. `wanted` is the round that would come next.
+    """
+    would_lean_on_base = not wanted or any(side == "base" for side, _ in wanted)
+    covered = ({seen.scenario for seen in side} for side in (evidence.base, evidence.head))
+    is_open = all(each == set(evidence.scenarios) for each in covered)
+    return would_lean_on_base and is_open and bool(judge(evidence, rules).steps)
+
+
 def rerun_round(evidence: Evidence, rules: Rules) -> Round:
     """The trials that a rerun adds to the evidence so far."""
     return rounds.everywhere(evidence, rounds.opening_trials(rules))

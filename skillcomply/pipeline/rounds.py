@@ -64,16 +64,19 @@ class Rounds:
     def _wanted(self) -> dict[Seat, int]:
         if no_longer_loads(self._paper):
             return {}
-        if wanted := self._gate_wants():
-            return wanted
-        # A model can drift behind its name, so only a base run beside head may block it.
-        old = self._session.old_base()
-        if old and decide(self._paper, self._manifest).verdict == "regressed":
-            progress(f"{self._paper.case.path}: confirming the drop with fresh base trials")
+        wanted, old = self._gate_wants(), self._session.old_base()
+        if old and self._needs_fresh_base(wanted):
+            progress(f"{self._paper.case.path}: confirming a drop with fresh base trials")
             self._bench.cache.put(self._doubt, True, bool)
             self._session.set_aside(old)
             return self._gate_wants()
-        return {}
+        return wanted
+
+    def _needs_fresh_base(self, wanted: dict[Seat, int]) -> bool:
+        if self._fixed is None:
+            return sequential.needs_fresh_base(self._paper.evidence, self._rules, wanted)
+        finding = None if wanted else decide(self._paper, self._manifest).finding
+        return bool(finding and finding.outcome in ("regressed", "inconclusive"))
 
     def _gate_wants(self) -> dict[Seat, int]:
         if self._fixed is None:

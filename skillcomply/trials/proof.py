@@ -12,6 +12,7 @@ from skillcomply.traces.model import Trace
 _COMMENT = re.compile(r"<!--.*?(-->|\Z)", re.DOTALL)  # the agent strips them
 _EXPANDED = re.compile(r"\$(ARGUMENTS|\d|\{)|!`|\ufffd|\{\{")  # and rewrites these
 _PHRASE_CHARACTERS = 80
+_SHORTEST_PHRASE = 8  # or any request would hold it
 _PHRASES_PER_FILE = 9
 _OPENING_LINES = 60  # a long file may be read only in part
 
@@ -66,6 +67,7 @@ def _phrases(file: File, elsewhere: str, is_main: bool) -> set[str]:
     lines = [line for line in body.split("\n") if line.strip()][:_OPENING_LINES]
     pieces = (max(_EXPANDED.sub("\0", line).split("\0"), key=len) for line in lines)
     starts = {" ".join(piece.split())[:_PHRASE_CHARACTERS].strip() for piece in pieces}
-    own = [start for start in starts if start not in elsewhere and re.search(r"\w", start)]
+    shortest = 1 if is_main else _SHORTEST_PHRASE
+    own = [s for s in starts if len(s) >= shortest and s not in elsewhere and re.search(r"\w", s)]
     longest = sorted(own, key=lambda start: (-len(start), start))[:_PHRASES_PER_FILE]
     return {start for start in longest if 3 * len(start) >= len(longest[0])}

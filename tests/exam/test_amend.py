@@ -4,7 +4,7 @@ from skillcomply.errors import MeasurementError
 from skillcomply.exam.amend import amend
 from skillcomply.exam.draft import DraftStep
 from skillcomply.exam.model import Exam
-from skillcomply.exam.sources import find_source
+from skillcomply.exam.sources import find_source, still_stands
 from skillcomply.simulator import examiner
 from skillcomply.simulator.habits import Habit
 from skillcomply.targets.edits import Edit
@@ -116,3 +116,16 @@ def test_an_unfair_amendment_is_rejected(answer, reason):
 def test_finding_a_source(source, text, line):
     spot = find_source(source, {"f": text})
     assert (spot and spot.line) == line
+
+
+@pytest.mark.parametrize(
+    ("source", "head", "stands"),
+    [
+        ("Run `npm test` first.", "- **Run** npm test first", True),
+        ("Run `npm test`", "Run `npm test` first, and be glad.", True),
+        ("Run `npm test`", "Run `npm test -- --ci` first.", False),
+        ("Run `npm test` first.", "Run `npm test` first, if you have time.", False),
+    ],
+)
+def test_words_that_only_begin_something_longer_no_longer_stand(source, head, stands):
+    assert still_stands(source, {"f": "Run `npm test` first."}, {"f": head}) is stands

@@ -33,7 +33,7 @@ def pin_of(path):
 
 
 def pin(*levels, **more):
-    """An exam for the changelog rule. One scenario, unless more are asked for, keeps tests quick."""
+    """An exam for the changelog rule. A single scenario keeps a test quick."""
     steps = [
         {"id": "write_code", "detector": {"match": {"action": "edit", "path": "calc.py"}}},
         {
