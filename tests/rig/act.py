@@ -155,7 +155,7 @@ def _local_repositories(workflow_text, home, actions):
             r"""^[ -]*uses: *["']?([\w-]+/[\w.-]+)[\w./-]*@([\w./-]+)""", texts.pop(), re.M
         ):
             if name == ACTION and name not in folders:
-                folders[name] = _copy_project(home / "project")
+                folders[name] = copy_project(home / "project")
             assert name in folders, f"{name} has no stand-in; pass one in `actions`"
             folder = Path(folders[name]).resolve()
             option = f"--local-repository={name}@{ref}={folder}"
@@ -165,7 +165,7 @@ def _local_repositories(workflow_text, home, actions):
     return sorted(options)
 
 
-def _copy_project(target):
+def copy_project(target):
     listing = ["git", "ls-files", "-z", "--cached", "--others", "--exclude-standard"]
     for name in subprocess.check_output(listing, cwd=PROJECT, text=True).split("\0"):
         if (PROJECT / name).is_file() and not name.startswith(".venv/"):

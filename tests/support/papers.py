@@ -27,7 +27,7 @@ def graded(of, side, scenario, letters, command="true", **facts):
     if problem:
         return Graded(trial)
     events = trace(shell(command))
-    labels = {letter: ((0, 0),) for letter in letters}
+    labels = dict.fromkeys(letters, ((0, 0),))
     return Graded(trial, events, labels, grade(of.on(side), events, labels, scenario))
 
 

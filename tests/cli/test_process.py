@@ -1,0 +1,81 @@
+"""What only shows in a process of its own: signals, the locale, and an installed copy."""
+
+import json
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import threading
+
+import pytest
+
+from skillcomply.sandbox.containers import RUN_LABEL, connect
+from tests.rig.act import copy_project
+from tests.support.samples import pinned_rule
+
+COMMAND = [sys.executable, "-m", "skillcomply"]
+
+
+@pytest.mark.parametrize(
+    ("sandbox", "number"),
+    [
+        ("local", signal.SIGINT),
+        pytest.param("docker", signal.SIGINT, marks=pytest.mark.docker),
+        pytest.param("docker", signal.SIGTERM, marks=pytest.mark.docker),
+    ],
+)
+def test_an_interrupt_keeps_the_finished_trials_and_leaves_nothing(
+    project, model, tmp_path, sandbox, number
+):
+    project.commit(pinned_rule())
+    (scratch := tmp_path / "scratch").mkdir()
+    second_has_begun = threading.Event()
+    model.fail("hang", when=lambda body: model.trials > 1 and not second_has_begun.set())
+    flags = ["--trials", "3", "--jobs", "1", "--sandbox", sandbox, "--out", project.out]
+    environment = {**os.environ, "TMPDIR": str(scratch)}
+    with subprocess.Popen(
+        [*COMMAND, "run", "CLAUDE.md", *flags], stderr=subprocess.PIPE, text=True, env=environment
+    ) as process:
+        second_has_begun.wait(300)
+        process.send_signal(number)
+        said = process.communicate(timeout=60)[1]
+    assert (process.returncode, "Traceback" in said) == (130, False)
+    result = json.loads((project.out / "result.json").read_text())
+    assert (result["verdict"], result["targets"][0]["head"]["trials"]) == ("not_measured", 1)
+    assert list(scratch.iterdir()) == []
+    if sandbox == "docker":
+        label = f"{RUN_LABEL}={result['setup']['id']}"
+        assert connect().containers(all=True, filters={"label": label}) == []
+
+
+def test_the_locale_changes_nothing(project):
+    project.commit({"rules/規則.md": "---\nname: テスト→\n---\n"})
+    ascii_only = {**os.environ, "LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"}
+    assert "テスト→" in subprocess.check_output([*COMMAND, "list"], env=ascii_only).decode()
+
+
+@pytest.mark.install
+@pytest.mark.parametrize("source", ["wheel", "git"])
+def test_the_demo_runs_from_an_installed_copy(tmp_path, source):
+    def run(*command, cwd=tmp_path):
+        return subprocess.run(
+            command, cwd=cwd, check=True, text=True, stdout=subprocess.PIPE
+        ).stdout
+
+    copy, programs = copy_project(tmp_path / "copy"), tmp_path / "venv/bin"
+    run(sys.executable, "-m", "venv", "venv")
+    if source == "wheel":
+        run(programs / "pip", "wheel", "-q", "--no-deps", copy)
+        requirement = f"{next(tmp_path.glob('*.whl'))}[claude]"
+    else:
+        identity = ["-c", "user.name=alice", "-c", "user.email=alice@example.com"]
+        for arguments in (["init", "-q"], ["add", "-A"], [*identity, "commit", "-qm", "All"]):
+            run("git", *arguments, cwd=copy)
+        requirement = f"skillcomply[claude] @ git+file://{copy}"
+    run(programs / "pip", "install", "-q", "--no-compile", requirement)
+    shutil.rmtree(copy)
+    assert json.loads(run(programs / "skillcomply", "demo", "--json"))["verdict"] == "regressed"
+    tag = "from skillcomply.sandbox.image import image_tag; print(image_tag())"
+    assert run(programs / "python", "-c", tag) == run(sys.executable, "-c", tag)
+    shutil.rmtree(programs.parent)

@@ -1,0 +1,92 @@
+"""The action's main step in this process, for what needs no runner. test_act.py has the rest."""
+
+import contextlib
+import io
+import json
+import re
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+from skillcomply.github.main import main
+from tests.rig import events
+from tests.rig.runner import start_run
+
+
+@dataclass
+class Ended:
+    code: int
+    log: str
+    summary: str
+    outputs: dict
+    run: object
+    environment: dict
+
+    @property
+    def result(self):
+        return json.loads(Path(self.outputs["result"]).read_text())
+
+
+class Action:
+    def __init__(self, hub, model, scratch):
+        self.hub, self.model, self._scratch = hub, model, scratch
+
+    def on(self, event_name, payload, run_id=None, attempt=1, workspace=None, **inputs):
+        """Each job has an empty cache, so all that it knows of earlier ones comes as artifacts."""
+        temp = Path(tempfile.mkdtemp(dir=self._scratch))
+        run, variables = start_run(
+            self.hub, event_name, payload, run_id, attempt, keep_artifacts=True
+        )
+        files = {
+            name: temp / name
+            for name in ("GITHUB_EVENT_PATH", "GITHUB_OUTPUT", "GITHUB_STEP_SUMMARY")
+        }
+        for path in files.values():
+            path.touch()
+        files["GITHUB_EVENT_PATH"].write_text(json.dumps(payload))
+        secrets = {"anthropic_api_key": self.model.key, "github_token": self.hub.token}
+        inputs = {"anthropic_base_url": self.model.url, **secrets, **inputs}
+        environment = {
+            **variables,
+            **files,
+            "RUNNER_TEMP": temp,
+            "GITHUB_WORKSPACE": workspace or temp / "nothing",
+            **{f"INPUT_{name.upper()}": value for name, value in inputs.items()},
+        }
+        environment = {name: str(value) for name, value in environment.items()}
+        log = io.StringIO()
+        with contextlib.redirect_stdout(log), contextlib.redirect_stderr(log):
+            code = main([], environment)
+        assert "Traceback" not in log.getvalue(), log.getvalue()
+        written = re.findall(r"(\w+)<<(\S+)\n(.*?)\n\2\n", files["GITHUB_OUTPUT"].read_text(), re.S)
+        outputs = {name: value for name, _, value in written}
+        if folder := outputs.get("evidence_dir"):
+            paths = (path for path in Path(folder).rglob("*") if path.is_file())
+            content = {str(path.relative_to(folder)): path.read_bytes() for path in paths}
+            self.hub.add_artifact(run.id, outputs["evidence_name"], content)
+        summary = files["GITHUB_STEP_SUMMARY"].read_text()
+        return Ended(code, log.getvalue(), summary, outputs, run, environment)
+
+    def push(self, **more):
+        return self.on("pull_request", events.pull_request(self.hub, 1, "synchronize"), **more)
+
+    def say(self, body, user="alice", **more):
+        return self.on("issue_comment", events.issue_comment(self.hub, 1, body, user), **more)
+
+    @property
+    def states(self):
+        return self.hub.states(self.hub.head_sha(1), "skillcomply")
+
+    @property
+    def comment(self):
+        """The one comment that holds the result."""
+        (only,) = [c for c in self.hub.bot_comments(1) if c.body.startswith("<!-- skillcomply: ")]
+        return only
+
+    @property
+    def reply(self):
+        return [c for c in self.hub.bot_comments(1) if "skillcomply reply" in c.body][-1].body
+
+    @property
+    def reactions(self):
+        return [each.content for each in self.hub.reactions]
