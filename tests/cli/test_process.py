@@ -72,7 +72,7 @@ def test_the_demo_runs_from_an_installed_copy(tmp_path, source):
         identity = ["-c", "user.name=alice", "-c", "user.email=alice@example.com"]
         for arguments in (["init", "-q"], ["add", "-A"], [*identity, "commit", "-qm", "All"]):
             run("git", *arguments, cwd=copy)
-        requirement = f"skillcomply[claude] @ git+file://{copy}"
+        requirement = f"skillcomply[claude] @ git+file://localhost{copy}"
     run(programs / "pip", "install", "-q", "--no-compile", requirement)
     shutil.rmtree(copy)
     assert json.loads(run(programs / "skillcomply", "demo", "--json"))["verdict"] == "regressed"
