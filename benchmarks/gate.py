@@ -85,20 +85,22 @@ class Target:
 
     def run_sequential(self, rules: Rules, reruns: int) -> None:
         for run in range(1 + reruns):
-            paid_before = self.trials
             if run:
                 self._pay_for(sequential.rerun_round(self.evidence, rules))
-            while wanted := self._next_round(rules, self.trials - paid_before):
-                self._pay_for(wanted)
+            self._settle(rules)
             self.outcomes.append(sequential.judge(self.evidence, rules).outcome)
 
-    def _next_round(self, rules: Rules, spent: int) -> Round:
-        wanted = sequential.next_round(self.evidence, rules, spent)
-        if self.has_old_base and sequential.needs_fresh_base(self.evidence, rules, wanted):
-            self.has_old_base = False
-            del self.seen["base"][: CACHED_TRIALS * len(self.evidence.scenarios)]
-            return self._next_round(rules, spent)
-        return wanted
+    def _settle(self, rules: Rules) -> None:
+        paid_before = self.trials
+        while True:
+            wanted = sequential.next_round(self.evidence, rules, self.trials - paid_before)
+            if self.has_old_base and sequential.needs_fresh_base(self.evidence, rules, wanted):
+                self.has_old_base, paid_before = False, self.trials
+                del self.seen["base"][: CACHED_TRIALS * len(self.evidence.scenarios)]
+            elif wanted:
+                self._pay_for(wanted)
+            else:
+                return
 
     def run_fixed(self, rules: Rules, trials: int) -> None:
         self._pay_for_each_scenario(trials)

@@ -19,7 +19,9 @@ SETTINGS_PATH = f"{OUR_FOLDER}/config.yml"
 _ALIASES = {"haiku": "claude-haiku-5-5", "sonnet": "claude-sonnet-5-5", "opus": "claude-opus-5-5"}
 
 ModelName = Annotated[
-    str, Field(pattern=r"^[\w][\w.:/@\[\]-]*$"), AfterValidator(lambda x: _ALIASES.get(x, x))
+    str,
+    Field(pattern=r"^[\w][\w.:/@\[\]-]*$"),
+    AfterValidator(lambda x: _ALIASES.get(x.lower(), x)),
 ]
 Globs = Annotated[tuple[Glob, ...], FROM_ONE_OR_MANY]
 

@@ -1,5 +1,6 @@
 """Reading and writing the YAML files that users edit."""
 
+import re
 from typing import Any, ClassVar, TypeVar
 
 import yaml
@@ -60,12 +61,21 @@ def load(data: bytes, model: type[Model], name: str, remedy: str) -> Model:
         return model.model_validate(filled[0] if filled else {})
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
-        raise InputError(f"{name}{line}: not valid YAML: {error.problem}. {remedy}") from error
+        problem = f"{error.problem}{_invisible_causes(data)}"
+        raise InputError(f"{name}{line}: not valid YAML: {problem}. {remedy}") from error
     except ValidationError as error:
         raise InputError(f"{name}: {explain(error)}. {remedy}") from error
     except (yaml.YAMLError, RecursionError, ValueError) as error:
         reason = str(error).partition("\n")[0]
         raise InputError(f"{name}: not valid YAML: {reason}. {remedy}") from error
+
+
+def _invisible_causes(data: bytes) -> str:
+    for number, line in enumerate(decode(data).split("\n"), 1):
+        if re.match(r" *\t|[ -]*([\w-]+:)?\xa0", line):
+            what = "a no-break space" if "\xa0" in line else "a tab"
+            return f" (line {number} has {what} where YAML needs a space)"
+    return ""
 
 
 class _BlockDumper(yaml.SafeDumper):

@@ -12,7 +12,7 @@ from skillcomply.gate.suspects import Suspect, total_odds
 
 # Odds, summed over all suspects.
 ODDS_IN_SIGHT = 2.0
-BROAD_ODDS_IN_DOUBT = 0.12
+BROAD_ODDS_IN_DOUBT = 0.15
 # The factor of one step in one scenario. It keeps a narrow loss from being drowned by the many
 # steps that held.
 FACTOR_IN_SIGHT = 8.0

@@ -13,6 +13,7 @@ from skillcomply.verdicts.decide import decide, no_longer_loads, why_no_score
 
 USUAL_TRIALS = 3  # for each scenario and side, where no gate chooses
 _MOST_FRUITLESS_ROUNDS = 2
+_TOO_MANY_BROKE = "Too many trials were not measured. The report gives each one's reason."
 
 
 @dataclass(frozen=True)
@@ -52,7 +53,13 @@ class Rounds:
             fruitful = self._run(wanted)
             for seat in wanted:
                 fruitless[seat] = 0 if seat in fruitful else fruitless[seat] + 1
-        return None
+        return _TOO_MANY_BROKE if self._gave_up() else None
+
+    def _gave_up(self) -> bool:
+        """The gate also stops when broken trials have used up its attempts."""
+        if self._fixed or no_longer_loads(self._paper):
+            return False
+        return bool(sequential.next_round(self._paper.evidence, self._rules, spent=0))
 
     def add(self, rerun: Rerun) -> None:
         seats = [seat for seat in self._session.sittings if rerun.scenario in (None, seat[1])]
@@ -69,6 +76,7 @@ class Rounds:
             progress(f"{self._paper.case.path}: confirming a drop with fresh base trials")
             self._bench.cache.put(self._doubt, True, bool)
             self._session.set_aside(old)
+            self._spent = 0  # or the trials set aside would look like broken ones to the gate
             return self._gate_wants()
         return wanted
 

@@ -10,6 +10,8 @@ from skillcomply.traces.model import Trace
 FORMAT = "claude-stream"
 NO_ENDING = "the stream stops before the run's result, so it is incomplete"
 
+_SILENT_BLOCKS = ("text", "thinking", "redacted_thinking")
+
 Record = dict[str, Any]
 
 
@@ -36,6 +38,7 @@ def read(records: list[Record]) -> Trace:
         problem=stream.subagent_error
         if out_of_turns
         else _problem(ending) or stream.subagent_error,
+        warnings=tuple(f"{kind!r} blocks were passed over" for kind in sorted(stream.unknown)),
         cut_short="turns" if out_of_turns else None,
         workspace=workspace,
         agent_version=_text(init.get("claude_code_version")) or None,
@@ -73,6 +76,7 @@ class _Stream:
         self.init: Record = {}
         self.ending: Record | None = None
         self.subagent_error: str | None = None
+        self.unknown: set[str] = set()  # kinds of block
         self._calls: dict[str, list[Call]] = {}
 
     def take(self, record: Record) -> None:
@@ -116,6 +120,8 @@ class _Stream:
                 )
                 self._calls.setdefault(call_id, []).append(call)
                 self.items.append(call)
+            elif block.get("type") not in _SILENT_BLOCKS:
+                self.unknown.add(one_line(str(block.get("type")), 40))
 
     def _results(self, record: Record) -> None:
         details = mapping(record.get("tool_use_result"))

@@ -84,6 +84,8 @@ def test_a_step_may_name_only_scenarios_that_exist():
         ("steps: [", "line 1: not valid YAML"),
         ("steps: []\nsteps: []", "line 2: .* appears twice"),
         ("- a", "mapping"),
+        ("id:\xa0a\nsteps: []", "line 1 has a no-break space"),
+        ("steps:\n\t- a", "line 2 has a tab"),
         ("a: &a [*a]", "expands"),
     ],
 )

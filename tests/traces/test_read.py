@@ -86,6 +86,11 @@ def test_pitfall_22_no_events_or_no_ending_is_a_problem(objects):
     assert read_trace(lines(*objects).encode()).problem
 
 
+def test_a_block_of_an_unknown_kind_is_not_dropped_in_silence():
+    drifted = stream("Hi.", write("a")).replace('"tool_use"', '"tool_call"')
+    assert read_trace(drifted.encode()).warnings == ("'tool_call' blocks were passed over",)
+
+
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-le", "cp1252"])
 def test_a_trace_reads_the_same_however_it_was_saved(encoding):
     text = stream("café", write("a")).replace("\\u00e9", "é")
