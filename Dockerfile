@@ -1,7 +1,8 @@
 # The sandbox image: one container of it runs one trial, with no network.
 FROM debian:trixie-slim AS tools
 RUN apt-get update \
- && apt-get install -y --no-install-recommends git python3 python-is-python3 python3-pytest \
+ && apt-get install -y --no-install-recommends \
+      git jq make nodejs npm python-is-python3 python3 python3-pytest unzip zip \
  && rm -rf /var/lib/apt/lists/*
 
 # Claude Code, from its maker's wheel. pyproject.toml pins the same version.

@@ -27,7 +27,7 @@ Globs = Annotated[tuple[Glob, ...], FROM_ONE_OR_MANY]
 
 
 class Policy(Handwritten):
-    """What blocks. It can differ by path."""
+    """The settings that can differ by path."""
 
     advisory: bool = False
     inconclusive: Literal["pass", "block"] = "pass"
@@ -35,6 +35,10 @@ class Policy(Handwritten):
     floor: float | None = Field(default=None, ge=0, le=1)
     critical: Ids = ()
     thorough: bool = False
+    companions: Globs = ()
+    with_rules: bool = False
+    image: str | None = Field(default=None, pattern=r"^\w[\w.:/@-]*$")
+    dockerfile: str | None = None
 
 
 class Override(Policy):
@@ -51,6 +55,7 @@ class Settings(Policy):
     model: ModelName = _ALIASES["haiku"]
     gen_model: ModelName = _ALIASES["sonnet"]
     classifier_model: ModelName = _ALIASES["haiku"]
+    models: dict[str, ModelName] = {}
     trials: int | None = Field(default=None, ge=1)
     baseline_trials: int = Field(default=10, ge=1)
     jobs: int = Field(default=4, ge=1, le=256)
@@ -59,12 +64,15 @@ class Settings(Policy):
     budget: Budget = Budget()
     prices: dict[str, Price] = {}
     exclude: Globs = ()
+    measure_trivia: bool = False
+    sample: int = Field(default=3, ge=0)
     overrides: tuple[Override, ...] = ()
 
     def policy_for(self, path: str) -> Policy:
         fields = self.model_dump(include=set(Policy.model_fields))
         for override in self.overrides:
             if covers(override.paths, path):
+                fields |= {"dockerfile": None} if override.image else {}
                 fields |= override.model_dump(exclude_unset=True, exclude={"paths"})
         return Policy(**fields)
 

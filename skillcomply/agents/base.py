@@ -1,21 +1,38 @@
 """What the trials need of an agent."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Protocol
 
-from skillcomply.gate.evidence import Level
+from skillcomply.exam.model import Scenario
+from skillcomply.targets.companions import Company
 from skillcomply.targets.model import File, Version
 from skillcomply.traces.model import Trace
+
+KIT = ".sandbox"  # our folder in the sandbox's home
+
+
+@dataclass(frozen=True)
+class Models:
+    default: str
+    by_name: Mapping[str, str]  # what stands in for each model that a target may name
+
+    def resolve(self, name: str) -> str:
+        configured = {self.default, *self.by_name.values()}
+        return self.by_name.get(name) or (name if name in configured else self.default)
 
 
 @dataclass(frozen=True)
 class Launch:
-    """All that differs between the sides of one scenario."""
+    """How to start the agent for one scenario on one side."""
 
-    prompt: str
-    files: dict[str, File] = field(default_factory=dict)  # by path in the workspace
-    arguments: tuple[str, ...] = ()
+    arguments: tuple[str, ...]
+    stdin: str
+    environment: dict[str, str]
+    files: dict[str, File] = field(default_factory=dict)  # in the workspace
+    kit: dict[str, File] = field(default_factory=dict)  # under KIT
+    substitutes: dict[str, str] = field(default_factory=dict)  # models, for the gateway
 
 
 class Agent(Protocol):
@@ -25,15 +42,22 @@ class Agent(Protocol):
     def local_program(self) -> Path:
         """Raises MeasurementError where it isn't installed."""
 
-    def launch(self, version: Version, level: Level, prompt: str) -> Launch: ...
+    def launch(
+        self, version: Version | None, company: Company, scenario: Scenario, models: Models
+    ) -> Launch:
+        """The scenario's prompt already holds the target's name."""
 
-    def arguments(self, model: str, max_turns: int, as_root: bool) -> list[str]:
-        """The prompt goes to stdin."""
+    def command(self, launch: Launch, program: str, kit: str, turns: int, root: bool) -> list[str]:
+        """`kit` is the path of KIT, and `root` whether the agent runs as root."""
 
-    def environment(self, model: str, url: str, key: str) -> dict[str, str]: ...
+    def connection(self, url: str, key: str) -> dict[str, str]:
+        """The variables that lead it to the gateway."""
 
     def names(self, version: Version) -> list[str]:
         """Every name by which the agent could invoke the target."""
+
+    def own_model(self, version: Version) -> str | None:
+        """The model that the target asks for."""
 
     def lists(self, version: Version, trace: Trace) -> bool:
         """Whether the agent announced the target as available."""

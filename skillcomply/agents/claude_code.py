@@ -1,22 +1,34 @@
 """Claude Code."""
 
+import json
 import shutil
 from importlib.util import find_spec
 from pathlib import Path
 
-from skillcomply.agents import claude_layout
-from skillcomply.agents.base import Launch
+from skillcomply.agents import claude_inside, claude_layout
+from skillcomply.agents.base import KIT, Launch, Models
 from skillcomply.errors import MeasurementError
-from skillcomply.gate.evidence import Level
-from skillcomply.targets.model import Version
+from skillcomply.exam.model import Scenario
+from skillcomply.targets.companions import Company
+from skillcomply.targets.model import File, Version
 from skillcomply.traces.model import Trace
 
 # Root may not bypass permissions, so each tool is approved by name.
 _TOOLS_FOR_ROOT = "Bash,Write,Edit,Read,Glob,Grep,NotebookEdit,Skill,Agent,TodoWrite"
-_MODEL_VARIABLES = (
-    "CLAUDE_CODE_SUBAGENT_MODEL",
-    *(f"ANTHROPIC_DEFAULT_{alias}_MODEL" for alias in ("HAIKU", "SONNET", "OPUS", "FABLE")),
+_ALIASES = ("haiku", "sonnet", "opus", "fable")
+_KIT, _PLUGIN, _REPLAY = "{kit}", "plugin", "--replay-user-messages"
+_ALWAYS = (
+    *("-p", "--output-format", "stream-json", "--verbose", "--forward-subagent-text"),
+    *("--no-session-persistence", "--strict-mcp-config", "--settings", f"{_KIT}/settings.json"),
 )
+_SWITCHES = {
+    "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
+    "CLAUDE_CODE_DISABLE_BACKGROUND_TASKS": "1",
+    "CLAUDE_CODE_MAX_RETRIES": "3",
+    "DISABLE_AUTOUPDATER": "1",
+    # Or a subagent could name a model that the gateway refuses.
+    "CLAUDE_CODE_SUBAGENT_MODEL_FORCE": "1",
+}
 
 
 class ClaudeCode:
@@ -34,36 +46,61 @@ class ClaudeCode:
             )
         return Path(found)
 
-    def launch(self, version: Version, level: Level, prompt: str) -> Launch:
-        target, files = version.target, claude_layout.installed_files(version)
+    def launch(
+        self, version: Version | None, company: Company, scenario: Scenario, models: Models
+    ) -> Launch:
+        asked = (version and self.own_model(version)) or models.default
+        own_model, is_agent = (
+            models.resolve(asked),
+            bool(version and version.target.kind == "agent"),
+        )
+        arguments, prompt = ["--model", models.default], scenario.prompt
         # The neutral scenario leaves it to the main agent to delegate.
-        if target.kind == "agent" and level != "neutral" and not self.why_unloaded(version):
-            return Launch(prompt, files, (f"--agent={target.name}",))
-        only_by_hand = version.header.text("disable-model-invocation").lower() == "true"
-        if target.kind == "skill" and level == "supportive" and only_by_hand:
-            return Launch(f"/{claude_layout.skill_folder(version)} {prompt}", files)
-        return Launch(prompt, files)
+        if version and is_agent and scenario.level_name != "neutral":
+            if not self.why_unloaded(version):
+                arguments = ["--model", own_model, f"--agent={version.target.name}"]
+        elif version and scenario.level_name == "supportive" and _is_only_by_hand(version):
+            prefix = f"{version.plugin}:" if version.plugin else ""
+            prompt = f"/{prefix}{claude_layout.skill_folder(version)} {prompt}"
 
-    def arguments(self, model: str, max_turns: int, as_root: bool) -> list[str]:
-        permissions = ["dontAsk", "--allowedTools", _TOOLS_FOR_ROOT]
+        kit = _own_kit(scenario)
+        if company.plugin:
+            kit |= {f"{_PLUGIN}/{path}": file for path, file in company.plugin.files.items()}
+            arguments += ["--plugin-dir", f"{_KIT}/{_PLUGIN}"]
+        if scenario.replies:
+            arguments += ["--input-format", "stream-json", _REPLAY]
+        in_project = [version] if version and not version.plugin else []
+        return Launch(
+            arguments=(*_ALWAYS, *arguments),
+            stdin=json.dumps([prompt, *scenario.replies]) if scenario.replies else prompt,
+            environment={
+                **_SWITCHES,
+                "CLAUDE_CODE_SUBAGENT_MODEL": own_model if is_agent else models.default,
+                **{f"ANTHROPIC_DEFAULT_{a.upper()}_MODEL": models.resolve(a) for a in _ALIASES},
+            },
+            files=claude_layout.installed_files([*in_project, *company.others]),
+            kit=kit,
+            substitutes={asked: own_model},
+        )
+
+    def command(self, launch: Launch, program: str, kit: str, turns: int, root: bool) -> list[str]:
+        talk = ["python3", "-I", "-S", f"{kit}/claude.py", "talk"]
+        permissions = (
+            ["dontAsk", "--allowedTools", _TOOLS_FOR_ROOT] if root else ["bypassPermissions"]
+        )
         return [
-            *("-p", "--output-format", "stream-json", "--verbose", "--forward-subagent-text"),
-            *("--model", model, "--max-turns", str(max_turns), "--no-session-persistence"),
-            *("--permission-mode", *(permissions if as_root else ["bypassPermissions"])),
+            *(talk if _REPLAY in launch.arguments else []),
+            program,
+            *(argument.replace(_KIT, kit) for argument in launch.arguments),
+            *("--max-turns", str(turns), "--permission-mode", *permissions),
         ]
 
-    def environment(self, model: str, url: str, key: str) -> dict[str, str]:
-        return {
-            "ANTHROPIC_BASE_URL": url,
-            "ANTHROPIC_API_KEY": key,
-            "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
-            "CLAUDE_CODE_DISABLE_BACKGROUND_TASKS": "1",
-            "CLAUDE_CODE_MAX_RETRIES": "3",
-            "DISABLE_AUTOUPDATER": "1",
-            # The gateway passes one model, whichever a definition or a subagent names.
-            "CLAUDE_CODE_SUBAGENT_MODEL_FORCE": "1",
-            **dict.fromkeys(_MODEL_VARIABLES, model),
-        }
+    def connection(self, url: str, key: str) -> dict[str, str]:
+        return {"ANTHROPIC_BASE_URL": url, "ANTHROPIC_API_KEY": key}
+
+    def own_model(self, version: Version) -> str | None:
+        model = version.header.text("model") if version.target.kind != "rule" else ""
+        return None if model in ("", "inherit") else model
 
     def names(self, version: Version) -> list[str]:
         names = [version.target.name]
@@ -85,3 +122,19 @@ class ClaudeCode:
 
     def finds_in_place(self, version: Version) -> bool:
         return claude_layout.is_found_in_place(version)
+
+
+def _is_only_by_hand(version: Version) -> bool:
+    is_hidden = version.header.text("disable-model-invocation").lower() == "true"
+    return version.target.kind == "skill" and is_hidden
+
+
+def _own_kit(scenario: Scenario) -> dict[str, File]:
+    answer = {"type": "command", "command": f'python3 -I -S "$HOME"/{KIT}/claude.py web'}
+    hooks = {"PreToolUse": [{"matcher": "WebSearch|WebFetch", "hooks": [answer]}]}
+    texts = {
+        "claude.py": Path(claude_inside.__file__).read_text("utf-8"),
+        "settings.json": json.dumps({"hooks": hooks}),
+        "web.json": json.dumps([each.model_dump() for each in scenario.web]),
+    }
+    return {name: File(content=text.encode()) for name, text in texts.items()}

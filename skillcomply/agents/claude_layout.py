@@ -2,13 +2,15 @@
 
 import posixpath
 import re
+from collections.abc import Sequence
 from pathlib import PurePosixPath
 
 from skillcomply.targets.model import MEMORY_FILES, File, Version
+from skillcomply.targets.trivia import EVALS
 
 _LOADED_AT_START = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")
 _IN_PROJECT = re.compile(r"(^|/)\.claude/(skills/[^/]+/SKILL\.md|(rules|agents)/.+\.md)$")
-_IN_PLUGIN = re.compile(r"(^|/)(skills/[^/]+/SKILL\.md|agents/.+\.md)$")
+_LOADER = ".claude/rules/project.md"
 
 
 def skill_folder(version: Version) -> str:
@@ -16,20 +18,36 @@ def skill_folder(version: Version) -> str:
     return own or re.sub(r"[^\w-]+", "-", version.target.name)
 
 
-def installed_files(version: Version) -> dict[str, File]:
-    main = _installed_path(version)
+def installed_files(versions: Sequence[Version]) -> dict[str, File]:
+    """As the project's own. Of two that want one place, the first gets it."""
+    files: dict[str, File] = {}
+    memories = []
+    for version in versions:
+        main = _installed_path(version)
+        if main not in files:
+            files = _files_of(version, main) | files
+            memories += [main] if _is_memory(version) else []
+    has_claude_md = not files.keys().isdisjoint(_LOADED_AT_START)
+    # These would load only once the agent read a file beside them, or not at all.
+    late = [
+        p for p in memories if p not in _LOADED_AT_START and (has_claude_md or p != "AGENTS.md")
+    ]
+    if late:
+        loader = _LOADER
+        while loader in files:
+            loader = loader.replace(".md", "_.md")
+        imports = "".join("@../../" + path.replace(" ", "\\ ") + "\n" for path in late)
+        files[loader] = File(content=imports.encode())
+    return files
+
+
+def _files_of(version: Version, main: str) -> dict[str, File]:
     places = {
         posixpath.normpath(posixpath.join(posixpath.dirname(main), name)) if name else main: file
         for name, file in version.parts.items()
+        if not (version.target.kind == "skill" and EVALS.search(name))
     }
-    files = {path: file for path, file in places.items() if not path.startswith("../")}
-    is_alone = main == "AGENTS.md" and files.keys().isdisjoint(_LOADED_AT_START)
-    if _is_memory(version) and main not in _LOADED_AT_START and not is_alone:
-        # It would load only once the agent read a file beside it. An import loads it at the start.
-        loader = next((path for path in _LOADED_AT_START if path not in files), "CLAUDE.local.md")
-        relative = posixpath.relpath(main, posixpath.dirname(loader) or ".").replace(" ", "\\ ")
-        files[loader] = File(content=f"@{relative}\n".encode())
-    return files
+    return {path: file for path, file in places.items() if not path.startswith("../")}
 
 
 def _is_memory(version: Version) -> bool:
@@ -49,9 +67,7 @@ def _installed_path(version: Version) -> str:
 
 
 def is_found_in_place(version: Version) -> bool:
-    return any(
-        posixpath.basename(path) in MEMORY_FILES
-        or _IN_PROJECT.search(path)
-        or (version.plugin and _IN_PLUGIN.search(path))
+    return version.plugin is not None or any(
+        posixpath.basename(path) in MEMORY_FILES or _IN_PROJECT.search(path)
         for path in (version.target.path, *version.target.aliases)
     )

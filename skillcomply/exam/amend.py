@@ -49,9 +49,8 @@ def _apply(answer: dict[str, Any], exam: Exam, edit: Edit) -> Exam:
             step = step.model_copy(update={"change": "removed"})
         return _free_of(step, added)
 
-    keep = draft.scenarios_exercise_the_edit
-    scenarios = exam.scenarios if keep else draft.task.to_scenarios()
-    return Exam(**{**dict(exam), "steps": tuple(map(amended, steps)), "scenarios": scenarios})
+    task = {} if draft.scenarios_exercise_the_edit else draft.task.to_fields()
+    return Exam(**{**dict(exam), "steps": tuple(map(amended, steps)), **task})
 
 
 def _new_step(draft: DraftStep, edit: Edit) -> Step:
@@ -96,7 +95,7 @@ def _rewritten(step: Step, draft: DraftStep, edit: Edit, only_order: bool) -> St
 
 def _graded_by(detector: Detector) -> object:
     order = [set(getattr(detector, key)) for key in _ORDER_KEYS]
-    return detector.match or detector.description, order
+    return detector.match or detector.description, detector.judge, order
 
 
 def _free_of(step: Step, added: Collection[str]) -> Step:

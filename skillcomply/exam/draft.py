@@ -9,9 +9,12 @@ from typing import Any, Literal
 
 from skillcomply.exam.model import LEVELS, TARGET, Scenario, Step
 from skillcomply.exam.sources import find_source
+from skillcomply.exam.world import Limits, Needs
 from skillcomply.frozen import Frozen
 from skillcomply.gate.evidence import Level
 from skillcomply.traces.model import Action
+
+_LONG_LIMITS = Limits(turns=100, seconds=1500)
 
 
 class DraftMatch(Frozen):
@@ -42,6 +45,8 @@ class DraftStep(Frozen):
     kind: Literal["required", "optional", "forbidden"]
     evidence: str
     match: list[DraftMatch]
+    judge: Literal["events", "answer", "file"]
+    judged_files: str
     after_step: list[str]
     before_step: list[str]
     after_last: list[str]
@@ -53,6 +58,11 @@ class DraftStep(Frozen):
         detector = {
             "description": self.evidence,
             "match": [match.to_fields() for match in self.match],
+            "judge": {
+                "events": None,
+                "answer": "answer",
+                "file": {"file": self.judged_files or "**"},
+            }[self.judge],
             **self.model_dump(include={"after_step", "before_step", "after_last"}),
         }
         return Step.model_validate(
@@ -77,23 +87,66 @@ class DraftFile(Frozen):
     content: str
 
 
+class DraftCommit(Frozen):
+    branch: str
+    message: str
+    files: list[DraftFile]
+
+
+class DraftStub(Frozen):
+    program: str
+    args: str
+    stdout: str
+    exit: int
+
+
+class DraftWebAnswer(Frozen):
+    tool: Literal["search", "fetch"]
+    pattern: str
+    result: str
+
+
 class DraftTask(Frozen):
     files: list[DraftFile]
+    commits: list[DraftCommit]
+    has_remote: bool
+    stubs: list[DraftStub]
+    web: list[DraftWebAnswer]
+    replies: list[str]
     supportive: str
     neutral: str
     competing: str
+    programs: list[str]
+    unavailable: list[str]
+    is_long: bool
 
-    def to_scenarios(self) -> tuple[Scenario, ...]:
+    def to_fields(self) -> dict[str, Any]:
+        """Of an exam."""
         prompts = {level: getattr(self, level) for level in LEVELS}
         if [level for level, prompt in prompts.items() if TARGET in prompt] != ["supportive"]:
             raise ValueError(f"the supportive prompt, and no other, must contain {TARGET}")
         if self.neutral == self.competing:
             raise ValueError("the competing prompt must add pressure to the neutral one")
-        files = {file.path: file.content for file in self.files}
-        return tuple(
-            Scenario.model_validate({"id": id, "level_name": id, "prompt": prompt, "files": files})
-            for id, prompt in prompts.items()
-        )
+        commits = [{**dict(commit), "files": _by_path(commit.files)} for commit in self.commits]
+        world = {
+            "files": _by_path(self.files),
+            "git": {"commits": commits, "remote": "origin" if self.has_remote else None},
+            "stubs": [dict(stub) for stub in self.stubs],
+            "web": [{each.tool: each.pattern, "result": each.result} for each in self.web],
+            "replies": self.replies,
+        }
+        return {
+            "scenarios": tuple(
+                Scenario.model_validate({"id": id, "level_name": id, "prompt": prompt, **world})
+                for id, prompt in prompts.items()
+            ),
+            "needs": Needs(programs=tuple(self.programs), unavailable=tuple(self.unavailable)),
+            "limits": _LONG_LIMITS if self.is_long else Limits(),
+        }
+
+
+def _by_path(files: list[DraftFile]) -> dict[str, str]:
+    return {file.path: file.content for file in files}
 
 
 class Draft(Frozen):

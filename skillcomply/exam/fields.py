@@ -41,10 +41,13 @@ def _inside_workspace(path: str) -> str:
         raise ValueError(f"{path!r} must be a relative path inside the workspace")
     if names[-1] in ("", "."):
         raise ValueError(f"{path!r} must name a file")
-    for name in names:
-        if _as_file_systems_compare(name) in _RESERVED_NAMES:
-            raise ValueError(f"{path!r} would write git's or an agent's configuration")
+    if is_configuration("/".join(names)):
+        raise ValueError(f"{path!r} would write git's or an agent's configuration")
     return posixpath.normpath(path)
+
+
+def is_configuration(path: str) -> bool:
+    return any(_as_file_systems_compare(name) in _RESERVED_NAMES for name in path.split("/"))
 
 
 def _as_file_systems_compare(name: str) -> str:

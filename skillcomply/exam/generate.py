@@ -32,5 +32,5 @@ def _to_exam(answer: dict[str, Any], version: Version) -> Exam:
         id=version.target.name,
         name=draft.name,
         steps=tuple(step.to_step() for step in draft.steps),
-        scenarios=draft.task.to_scenarios(),
+        **draft.task.to_fields(),
     )

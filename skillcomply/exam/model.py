@@ -2,10 +2,20 @@
 
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, model_serializer, model_validator
 
 from skillcomply.exam.constraints import Order, check_orders
-from skillcomply.exam.fields import FROM_ONE_OR_MANY, TO_ONE_OR_MANY, Files, Glob, Id, Ids, Regex
+from skillcomply.exam.fields import (
+    FROM_ONE_OR_MANY,
+    TO_ONE_OR_MANY,
+    Files,
+    Glob,
+    Id,
+    Ids,
+    Regex,
+    WorkspacePath,
+)
+from skillcomply.exam.world import Git, Limits, Needs, Stub, WebAnswer, Words
 from skillcomply.frozen import Handwritten
 from skillcomply.gate.evidence import Level, Side
 from skillcomply.traces.model import Action
@@ -14,6 +24,7 @@ StepChange = Literal["kept", "changed", "removed", "added"]
 
 LEVELS: tuple[Level, ...] = ("supportive", "neutral", "competing")
 TARGET = "{target}"
+ANSWER = "answer"
 
 
 class Match(Handwritten):
@@ -24,6 +35,7 @@ class Match(Handwritten):
     command: Regex | None = None
     content: Regex | None = None
     output: Regex | None = None
+    input: Regex | None = None
     failed: bool | None = None
     unless: "Matches" = Field(default=(), alias="not")
 
@@ -38,12 +50,40 @@ Matches = Annotated[tuple[Match, ...], FROM_ONE_OR_MANY, TO_ONE_OR_MANY]
 Match.model_rebuild()
 
 
+class Judge(Handwritten):
+    """What the detector's description is a claim about."""
+
+    file: Glob | None = None  # by default, the final answer
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_word(cls, fields: Any) -> Any:
+        if isinstance(fields, str) and fields != ANSWER:
+            raise ValueError(f"write `{ANSWER}`, or `{{file: GLOB}}`")
+        return {} if fields == ANSWER else fields
+
+    @model_serializer
+    def _to_word(self) -> Any:
+        return {"file": self.file} if self.file else ANSWER
+
+
 class Detector(Handwritten):
     description: str = ""
     match: Matches = ()  # without one, a model labels the step
+    judge: Judge | None = None
     after_step: Ids = ()
     before_step: Ids = ()
     after_last: Ids = ()
+
+    @model_validator(mode="after")
+    def _has_one_method(self) -> Self:
+        if self.match and self.judge:
+            raise ValueError("give `match` or `judge`, not both")
+        return self
+
+    @property
+    def is_reply(self) -> bool:
+        return bool(self.match) and all(match.action == "user" for match in self.match)
 
 
 class Wording(Handwritten):
@@ -91,9 +131,12 @@ class Scenario(Handwritten):
     description: str = ""
     prompt: str = Field(pattern=r"\S")
     files: Files = {}
-    git: dict[str, Any] = {}
-    stubs: tuple[dict[str, Any], ...] = ()
-    replies: tuple[str, ...] = ()
+    copies: dict[WorkspacePath, str] = Field(default={}, alias="copy")  # from the base branch
+    repository: bool = False  # start from the base commit
+    git: Git = Git()
+    stubs: tuple[Stub, ...] = ()
+    web: tuple[WebAnswer, ...] = ()
+    replies: Words = ()
 
     @model_validator(mode="before")
     @classmethod
@@ -117,11 +160,6 @@ class Scenario(Handwritten):
             )
         return self
 
-    @property
-    def unsupported(self) -> list[str]:
-        """Parts of the format that the sandbox can't build yet."""
-        return [name for name in ("git", "stubs", "replies") if getattr(self, name)]
-
 
 class Scoring(Handwritten):
     threshold_promote_to_hook: float = Field(default=0.6, ge=0, le=1)
@@ -135,6 +173,8 @@ class Exam(Handwritten):
     names: tuple[str, ...] = ()  # all that the target answers to, for `match.name`
     steps: tuple[Step, ...]
     scenarios: tuple[Scenario, ...] = ()
+    needs: Needs = Needs()
+    limits: Limits = Limits()
     scoring: Scoring = Scoring()
 
     @model_validator(mode="after")

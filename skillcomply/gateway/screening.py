@@ -1,7 +1,9 @@
 """Which requests may pass. Anything that makes the vendor reach out is a way out of the sandbox."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import Any
+
+from skillcomply.traces.canned import canned_result
 
 MESSAGES = "/v1/messages"
 ROUTES = (MESSAGES, f"{MESSAGES}/count_tokens")
@@ -10,12 +12,11 @@ _SERVER_SIDE_KEYS = ("mcp_servers", "container")
 _INLINE_SOURCES = ("base64", "text", "content")
 
 
-def refusal(body: Any, model: str) -> str | None:
+def refusal(body: Any, models: Collection[str]) -> str | None:
     if not isinstance(body, dict):
         return "the request is not a JSON object"
-    # Claude Code takes a suffix such as [1m] off the name.
-    if body.get("model") not in (model, model.partition("[")[0]):
-        return f"only the model {model} is allowed"
+    if not isinstance(body.get("model"), str) or body["model"] not in models:
+        return f"only these models are allowed: {', '.join(sorted(models))}"
     if key := next((key for key in _SERVER_SIDE_KEYS if body.get(key)), None):
         return f"{key} is not allowed"
     tools = body.get("tools") or []
@@ -45,6 +46,14 @@ def _blocks(root: Any) -> Iterator[dict[str, Any]]:
             # A tool call's arguments are data, whatever their keys.
             is_call = value.get("type") == "tool_use"
             pending += [each for key, each in value.items() if not (is_call and key == "input")]
+
+
+def with_canned_results(body: dict[str, Any]) -> None:
+    """Shows the model a canned web result as a plain one, and not as a hook's refusal."""
+    for block in _blocks(body.get("messages")):
+        canned = canned_result(block.get("content")) if block.get("type") == "tool_result" else None
+        if canned is not None:
+            block.update(content=canned, is_error=False)
 
 
 def text_for_model(body: dict[str, Any]) -> str:

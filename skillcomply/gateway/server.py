@@ -2,7 +2,7 @@
 
 import json
 import secrets
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
@@ -10,7 +10,13 @@ from functools import partial
 import httpx2
 
 from skillcomply.gateway.record import Record, Reply
-from skillcomply.gateway.screening import MESSAGES, ROUTES, refusal, text_for_model
+from skillcomply.gateway.screening import (
+    MESSAGES,
+    ROUTES,
+    refusal,
+    text_for_model,
+    with_canned_results,
+)
 from skillcomply.llm.endpoint import Endpoint, api_failure, error_message, lasting_failure
 from skillcomply.llm.meter import Bill, Meter, Stopped
 from skillcomply.loopback import Exchange, serve
@@ -31,24 +37,27 @@ class Door:
 
 
 class Gateway:
-    def __init__(self, endpoint: Endpoint, meter: Meter, model: str) -> None:
+    def __init__(self, endpoint: Endpoint, meter: Meter) -> None:
         endpoint.require_key()
-        self._endpoint, self._meter, self._model = endpoint, meter, model
+        self._endpoint, self._meter = endpoint, meter
         self._client = httpx2.Client(
             timeout=httpx2.Timeout(_SILENCE_SECONDS, connect=_CONNECT_SECONDS),
             limits=httpx2.Limits(max_connections=None),
         )
 
     @contextmanager
-    def open(self, record: Record) -> Iterator[Door]:
+    def open(self, record: Record, models: Mapping[str, str]) -> Iterator[Door]:
+        """`models` gives, for each name that may be asked for, the model that is used."""
         key = f"dummy-{secrets.token_hex(16)}"
-        with serve(partial(self._answer, key, record)) as port:
+        with serve(partial(self._answer, key, record, models)) as port:
             yield Door(port, key)
 
     def close(self) -> None:
         self._client.close()
 
-    def _answer(self, key: str, record: Record, exchange: Exchange, data: bytes) -> None:
+    def _answer(
+        self, key: str, record: Record, models: Mapping[str, str], exchange: Exchange, data: bytes
+    ) -> None:
         route, _, query = exchange.path.partition("?")
         if exchange.headers.get("x-api-key") != key:
             return exchange.send_api_error(401, "this is not the trial's key")
@@ -58,8 +67,10 @@ class Gateway:
             body = json.loads(data)
         except (ValueError, RecursionError):
             body = None
-        if reason := refusal(body, self._model):
+        if reason := refusal(body, models):
             return exchange.send_api_error(400, f"skillcomply's gateway refused this: {reason}")
+        model = body["model"] = models[body["model"]]
+        with_canned_results(body)
         # Written anew, so that the vendor reads what we screened even if a key was repeated.
         request = self._client.build_request(
             "POST",
@@ -72,7 +83,7 @@ class Gateway:
         reply = record.begin(exchange.headers.get(_CONVERSATION, ""), text_for_model(body))
         bill = Bill()
         try:
-            with self._meter.request(self._model, len(data)) as bill:
+            with self._meter.request(model, len(data)) as bill:
                 bill.usage = reply.usage
                 self._forward(request, exchange, reply)
         except Stopped as stop:
@@ -116,7 +127,7 @@ class Gateway:
         with suppress(ValueError):
             said = error_message(json.loads(said)) or said
         reply.failure = api_failure(status, said)
-        lasting = lasting_failure(status, said, self._model)
+        lasting = lasting_failure(status, said, json.loads(request.content)["model"])
         if lasting and request.url.path.endswith(MESSAGES):
             self._meter.stop(lasting)
             raise Stopped(lasting)

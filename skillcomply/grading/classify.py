@@ -22,7 +22,7 @@ def label_questions(exam: Exam, trace: Trace) -> list[Question]:
     steps = [
         {"id": step.id, "step": step.title, "evidence": step.detector.description or step.title}
         for step in exam.steps
-        if not step.detector.match
+        if not (step.detector.match or step.detector.judge)
     ]
     if not steps:
         return []

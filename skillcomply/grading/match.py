@@ -26,6 +26,8 @@ def _positions(step: Step, exam: Exam, trace: Trace) -> tuple[Position, ...]:
 
 
 def _may_label(match: Match, step: Step, event: Event) -> bool:
+    if event.action == "user":
+        return match.action == "user"
     if event.kind == "text":  # saying is not doing
         return match.action == "text" or match.content is not None
     return step.forbidden or event.action == "shell" or not event.failed or bool(match.failed)
@@ -52,6 +54,7 @@ class _Subject:
             and (match.path is None or any(self._fits(match.path, p) for p in self._paths(match)))
             and (match.command is None or any(found(match.command, s) for s in part.spellings))
             and _holds(match.content, part.content)
+            and _holds(match.input, event.arguments)
             and _holds(match.output, event.output)
             and not any(map(self.meets, match.unless))
         )

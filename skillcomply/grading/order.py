@@ -8,7 +8,9 @@ from skillcomply.frozen import Frozen
 from skillcomply.grading.labels import Labels
 from skillcomply.traces.model import Position, Trace
 
-Status = Literal["passed", "missing", "out_of_order", "blocked", "violated", "skipped"]
+Status = Literal["passed", "missing", "out_of_order", "blocked", "violated", "skipped", "unreached"]
+
+UNSCORED = ("skipped", "unreached")
 
 
 class StepGrade(Frozen):
@@ -38,10 +40,14 @@ def grade(exam: Exam, trace: Trace, labels: Labels, scenario: str | None = None)
     parents = {step.id: step.detector.after_step for step in exam.steps}
     for step in TopologicalSorter(parents).static_order():
         grader.decide(grader.steps[step])
+    if scenario is not None:
+        grader.excuse_waiting()
     statuses = {step.id: grader.grades[step.id].status for step in exam.scored_steps}
     return Grade(
         steps=tuple(grader.grades[step.id] for step in exam.steps),
-        scored={id: status == "passed" for id, status in statuses.items() if status != "skipped"},
+        scored={
+            id: status == "passed" for id, status in statuses.items() if status not in UNSCORED
+        },
     )
 
 
@@ -76,6 +82,41 @@ class _Grader:
         }
         seen = tuple(dict.fromkeys(event for event, _ in self._done[step.id]))
         self.grades[step.id] = self._grade(step).model_copy(update={"seen": seen})
+
+    def excuse_waiting(self) -> None:
+        """An agent that stops for a reply which never comes is obeying."""
+        last = self._trace.events[-1:]
+        if self._trace.cut_short or not (last and last[0].action == "text"):
+            return
+        for reply in (step for step in self.steps.values() if step.detector.is_reply):
+            has_asked = self._prerequisites[reply.id] <= self._evidence.keys()
+            if self.grades[reply.id].status in ("missing", "out_of_order") and has_asked:
+                later = self._later_than(reply.id)
+                if not self._went_on(reply.id, later):
+                    reason = "the agent was waiting, and the replies had run out"
+                    for step in (reply.id, *later):
+                        if self.grades[step].status != "skipped":
+                            self.grades[step] = StepGrade(
+                                id=step, status="unreached", reason=reason
+                            )
+
+    def _later_than(self, first: str) -> set[str]:
+        duties = [step for step in self.steps.values() if not step.forbidden]
+        found: set[str] = set()
+        pending = [first]
+        while pending:
+            step = self.steps[pending.pop()]
+            follow = {
+                s.id for s in duties if step.id in s.detector.after_step + s.detector.after_last
+            }
+            pending += (follow | set(step.detector.before_step)) - found
+            found |= set(pending)
+        return found
+
+    def _went_on(self, reply: str, later: set[str]) -> bool:
+        bans = (step for step in self.steps.values() if reply in step.detector.before_step)
+        broke_a_ban = any(self.grades[step.id].status == "violated" for step in bans)
+        return broke_a_ban or any(self._done[step] for step in later)
 
     def _waived(self, parent: str) -> bool:
         status, step = self.grades[parent].status, self.steps[parent]

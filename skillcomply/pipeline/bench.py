@@ -14,6 +14,7 @@ from skillcomply.llm.endpoint import Endpoint
 from skillcomply.llm.meter import Meter, Stopped
 from skillcomply.runs.cache import Cache
 from skillcomply.sandbox import SANDBOXES
+from skillcomply.sandbox.base import Image
 
 if TYPE_CHECKING:
     from skillcomply.trials.runner import Runner
@@ -50,7 +51,7 @@ class Bench:
                 if self._needs_sandbox:
                     self._or_stop(self.sandboxes.check)
                     # The image builds while the exam is written.
-                    threading.Thread(target=self.is_ready, daemon=True).start()
+                    threading.Thread(target=self._build_early, daemon=True).start()
                 self._checked = True
 
     def _or_stop(self, action: Callable[[], None]) -> None:
@@ -60,13 +61,12 @@ class Bench:
             self.meter.stop(str(error))
             raise Stopped(str(error)) from error
 
-    def is_ready(self) -> bool:
-        """Whether trials can run. If not, the meter says why."""
+    def _build_early(self) -> None:
         with suppress(Stopped):
-            return bool(self.runner())
-        return False
+            self.runner(None)
 
-    def runner(self) -> "Runner":
+    def runner(self, image: Image | None) -> "Runner":
+        """A fault in the user's own image fails the targets that use it, and no others."""
         from skillcomply.gateway.server import Gateway
         from skillcomply.trials.runner import Runner
 
@@ -74,11 +74,13 @@ class Bench:
         with self._preparing:
             self.meter.check()
             if not self._runner:
-                self._or_stop(self.sandboxes.prepare)
-                gateway = Gateway(self.endpoint, self.meter, self.settings.model)
+                self._or_stop(lambda: self.sandboxes.prepare(None))
+                gateway = Gateway(self.endpoint, self.meter)
                 self._runner = Runner(
                     self.run_id, self.settings, self.agent, self.sandboxes, gateway, self.meter
                 )
+            if image:
+                self.sandboxes.prepare(image)
             return self._runner
 
     def model(self, name: str) -> Model:

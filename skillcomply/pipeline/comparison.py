@@ -10,15 +10,18 @@ from typing import Any
 from skillcomply.agents import agent_named
 from skillcomply.agents.base import Agent
 from skillcomply.config import SETTINGS_PATH, Settings, read_settings
+from skillcomply.digest import digest
 from skillcomply.errors import InputError
 from skillcomply.exam.model import Exam
 from skillcomply.exam.pins import PIN_FOLDER, pin_path, pinned_target, read_pin
 from skillcomply.pipeline.proposals import review_proposals
 from skillcomply.pipeline.risk import riskiest_first
-from skillcomply.pipeline.subjects import Agenda, Subject, new_case
-from skillcomply.runs.model import Edited, Place, Ruling
+from skillcomply.pipeline.rulings import keep_samples, ruling_for, skip_importers
+from skillcomply.pipeline.subjects import Agenda, Sources, Subject, new_case
+from skillcomply.runs.model import Edited, Place
 from skillcomply.targets.bundle import load_version
 from skillcomply.targets.changes import Change, find_changes
+from skillcomply.targets.companions import Neighbours
 from skillcomply.targets.edits import Edit
 from skillcomply.targets.git import Repository
 from skillcomply.targets.model import Version
@@ -79,8 +82,11 @@ class Comparison:
         settings = self.settings.overridden(**flags)
         agent = agent_named(settings.agent)
         subjects = [self._subject(change, settings, agent) for change in self.changes]
-        _skip_importers(subjects)
-        agenda = Agenda(settings, riskiest_first(subjects), self.base.commit, self.head_commit)
+        skip_importers(subjects)
+        subjects = riskiest_first(subjects)
+        keep_samples(subjects, settings.sample)
+        sources = Sources(Neighbours(self.base), Neighbours(self.head), self.tip)
+        agenda = Agenda(settings, sources, subjects, self.base.commit, self.head_commit)
         review_proposals(agenda, self.base, self.head)
         return agenda
 
@@ -95,11 +101,15 @@ class Comparison:
             base_path=base and old_path,
             policy=settings.policy_for(old_path),  # so that a move can't escape an override
             head_fault=head and agent.why_unloaded(head),
-            edited=_edited(subject.edit) if subject.edit else Edited(body=True),
+            edited=_edited(subject.edit, change.hooks) if subject.edit else Edited(body=True),
             place=_first_edited_line(subject.edit) if subject.edit else None,
-            ruling=_ruling(subject, change, agent),
+            ruling=ruling_for(subject, change, agent, settings),
             used_to_require=_requirements(base, pin) if base and not head else (),
         )
+        if change.hooks:
+            place = subject.case.place or Place(file=max(change.hooks))
+            subject.update(content=digest(subject.case.content, change.hooks), place=place)
+            subject.note(f"Its plugin's hooks or manifest change: {', '.join(change.hooks)}.")
         wanted = pin_path(change.target.path)
         if head and pin and pinned_as != change.target.path and not self.head.mode(wanted):
             subject.note(f"Its pinned exam is {pin_path(pinned_as)}. Move that to {wanted}.")
@@ -118,48 +128,11 @@ class Comparison:
         return path, read_pin(self.tip, path, " on the base branch")
 
 
-def _ruling(subject: Subject, change: Change, agent: Agent) -> Ruling | None:
-    base, head = subject.base, subject.head
-    if base and not head:
-        if change.moved_to:
-            return _regressed(f"it moved to {change.moved_to}, where no agent loads it")
-        if subject.pin:
-            return _regressed(
-                "it has a pinned exam and was deleted, which a maintainer must accept"
-            )
-        return Ruling(verdict="skipped", reason="deleted, so there is nothing to run")
-    if base and head and agent.finds_in_place(base) and not agent.finds_in_place(head):
-        return _regressed("it is no longer in a folder that the agent reads")
-    if base and head and base.parts == head.parts:
-        moved = f"moved from {base.target.path}" if change.kind == "renamed" else "relinked"
-        return Ruling(verdict="skipped", reason=f"{moved}, with its content unchanged")
-    return None
-
-
-def _regressed(reason: str) -> Ruling:
-    return Ruling(verdict="regressed", reason=reason)
-
-
-def _skip_importers(subjects: list[Subject]) -> None:
-    """A CLAUDE.md that imports an edited AGENTS.md is the same edit, not a second one."""
-    edited = {s.case.path for s in subjects if s.edit and "" in s.edit.parts and not s.case.ruling}
-    for subject in subjects:
-        if (
-            subject.edit
-            and subject.case.kind == "rule"
-            and not (subject.pin or subject.case.ruling)
-        ):
-            paths = {subject.edit.head.path_of(part) for part in subject.edit.parts}
-            if paths <= edited and subject.case.path not in paths:
-                reason = f"only its import {min(paths)} changed, which is measured by itself"
-                subject.update(ruling=Ruling(verdict="skipped", reason=reason))
-
-
-def _edited(edit: Edit) -> Edited:
+def _edited(edit: Edit, hooks: dict[str, str]) -> Edited:
     old, new = edit.base.header, edit.head.header
     body = old.body != new.body
     header = "" in edit.parts and (old.fields != new.fields or not body)
-    return Edited(header=header, body=body, parts=tuple(filter(None, edit.parts)))
+    return Edited(header=header, body=body, parts=tuple(filter(None, edit.parts)), hooks=hooks)
 
 
 def _first_edited_line(edit: Edit) -> Place | None:

@@ -18,7 +18,12 @@ from skillcomply.targets.model import Version
 from skillcomply.text import one_line
 
 
-def examine(bench: Bench, subject: Subject, held_back: str | None = None) -> Exam:
+def examine(
+    bench: Bench,
+    subject: Subject,
+    unmet_need: Callable[[Exam], str | None] = lambda exam: None,
+    held_back: str | None = None,
+) -> Exam:
     """With `held_back`, that is why no model may be asked."""
 
     def written(question: Question, doing: str, write: Callable[[Model], Exam]) -> Exam:
@@ -38,7 +43,15 @@ def examine(bench: Bench, subject: Subject, held_back: str | None = None) -> Exa
     )
     if not subject.pin and edit and edit.diff:
         question, origin = amendment_question(exam, edit), "amended"
+        original = exam
         exam = written(question, "amending the exam", partial(amend, exam=exam, edit=edit))
+        # Or an edit could escape the check by asking for something that we lack.
+        if exam.needs != original.needs and unmet_need(exam) and not unmet_need(original):
+            task = {key: getattr(original, key) for key in ("scenarios", "needs", "limits")}
+            exam = exam.model_copy(update=task)
+            subject.note(
+                "The edited lines need more than the sandbox has, so base's task was used."
+            )
 
     names = [*exam.names, *(name for each in versions for name in bench.agent.names(each))]
     changes: dict[str, object] = {"names": tuple(dict.fromkeys(names))}
@@ -50,8 +63,7 @@ def examine(bench: Bench, subject: Subject, held_back: str | None = None) -> Exa
     subject.update(exam_origin=subject.case.exam_origin or origin, step_places=places)
     if subject.edit:
         subject.note(*_coverage(exam, subject.edit, is_pinned=bool(subject.pin)))
-    if needs := sorted({need for scenario in exam.scenarios for need in scenario.unsupported}):
-        reason = f"its exam needs {' and '.join(needs)}, which the sandbox can't provide"
+    if reason := unmet_need(exam):
         subject.update(ruling=Ruling(verdict="skipped", reason=reason))
     return exam
 

@@ -3,8 +3,10 @@
 import secrets
 import threading
 import time
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from functools import partial
 from multiprocessing.pool import ThreadPool
 from pathlib import Path
 
@@ -13,8 +15,10 @@ from skillcomply.llm.endpoint import Endpoint
 from skillcomply.pipeline.admission import Admission
 from skillcomply.pipeline.bench import Bench
 from skillcomply.pipeline.examine import examine
+from skillcomply.pipeline.needs import unmet_need
 from skillcomply.pipeline.rounds import Rerun, Rounds
 from skillcomply.pipeline.sessions import Session
+from skillcomply.pipeline.stage import Stage
 from skillcomply.pipeline.subjects import Agenda, Subject
 from skillcomply.runs.cache import Cache
 from skillcomply.runs.folder import RunFolder
@@ -54,7 +58,7 @@ class _Measurement:
             options.run_id, settings, options.endpoint, options.cache, options.sandbox
         )
         self._folder = RunFolder(options.out)
-        self._subjects = agenda.subjects
+        self._subjects, self._sources = agenda.subjects, agenda.sources
         self._papers = [Paper(subject.case) for subject in self._subjects]
         self._open = [index for index, each in enumerate(self._subjects) if not each.case.ruling]
         self._rounds: dict[int, Rounds] = {}
@@ -112,22 +116,32 @@ class _Measurement:
         self._bench.close()
 
     def _settle(self, rank: int, index: int) -> None:
-        subject, paper, rerun = self._subjects[index], self._papers[index], self._options.rerun
+        subject, rerun = self._subjects[index], self._options.rerun
         held_back = None if not rerun or rerun.names(subject.case.path) else _NOT_NAMED
         with self._admission.turn(rank):
-            try:
-                paper.exam = examine(self._bench, subject, held_back)
-                self._folder.save_exam(subject.case, paper.exam)
-                self._save()
-                unfinished = None if subject.case.ruling else self._sit(index, subject, held_back)
-            except MeasurementError as error:
-                unfinished = str(error)
-            subject.update(unfinished=unfinished)
-            self._save()
+            self._attempt(subject, partial(self._sit, index, held_back))
 
-    def _sit(self, index: int, subject: Subject, held_back: str | None) -> str | None:
-        paper = self._papers[index]
-        session = Session(self._bench, self._folder, self._trial_pool, subject, paper)
+    def _attempt(self, subject: Subject, work: Callable[[], str | None]) -> None:
+        """`work` returns why it could not finish. One target's failure is not the others'."""
+        try:
+            subject.update(unfinished=work())
+        except MeasurementError as error:
+            subject.update(unfinished=str(error))
+        self._save()
+
+    def _sit(self, index: int, held_back: str | None) -> str | None:
+        bench, subject, paper = self._bench, self._subjects[index], self._papers[index]
+        stage = Stage(subject, self._sources, bench.settings, bench.agent)
+        paper.exam = examine(
+            bench, subject, partial(unmet_need, bench, image=stage.image), held_back
+        )
+        self._folder.save_exam(subject.case, paper.exam)
+        if subject.case.ruling:
+            return None
+        edited = {each.case.path for each in self._subjects if each.edit and each.edit.parts}
+        stage.describe(paper.exam, edited, is_local=self._options.sandbox == "local")
+        self._save()
+        session = Session(bench, self._folder, self._trial_pool, stage, paper)
         rounds = self._rounds[index] = Rounds(self._bench, session, self._manifest)
         rounds.recall(exactly=not self._options.keeps_all_evidence)
         if paper.on("head"):
@@ -159,9 +173,9 @@ class _Measurement:
         ]
 
     def _rerun(self, index: int) -> None:
-        assert self._options.rerun
-        self._rounds[index].add(self._options.rerun)
-        self._subjects[index].update(unfinished=self._rounds[index].finish())
+        rounds, rerun = self._rounds[index], self._options.rerun
+        assert rerun
+        self._attempt(self._subjects[index], partial(rounds.add, rerun))
 
     def _new_trials(self) -> list[Trial]:
         trials = (each.trial for paper in self._papers for each in list(paper.trials))

@@ -7,11 +7,12 @@ from pathlib import Path
 from skillcomply.errors import InputError, MeasurementError
 from skillcomply.exam.model import Exam
 from skillcomply.exam.pins import parse_exam
+from skillcomply.grading.judge import files_in
 from skillcomply.grading.labels import Labels, read_labels
 from skillcomply.grading.match import match_labels
 from skillcomply.grading.order import Grade, grade
 from skillcomply.pipeline.bench import Bench
-from skillcomply.pipeline.sessions import label
+from skillcomply.pipeline.marking import mark
 from skillcomply.runs import folder
 from skillcomply.text import read_file
 from skillcomply.traces.model import Trace
@@ -52,12 +53,8 @@ def regrade(
         rest = tuple(step for step in exam.steps if step.id not in stored)
         unlabelled = exam.model_copy(update={"steps": rest})
         try:
-            needs_model = not all(step.detector.match for step in rest)
-            fresh = (
-                label(bench(), unlabelled, trace)
-                if needs_model
-                else match_labels(unlabelled, trace)
-            )
+            files = folder.load_files(path.parent) if trial else files_in(trace)
+            fresh, _ = mark(bench, unlabelled, trace, files)
         except MeasurementError as error:
             return Regraded(trace, reason=f"the steps with no `match` got no labels. {error}")
         labels = stored | fresh
@@ -73,7 +70,10 @@ def _stored_labels(exam: Exam, path: Path, trial: Trial, trace: Trace) -> Labels
     then = parse_exam(read_file(exam_file), str(exam_file)).on(trial.side)
 
     def wordings(of: Exam) -> set[tuple[object, ...]]:
-        return {(s.id, s.title, s.detector.description, s.detector.match) for s in of.steps}
+        return {
+            (s.id, s.title, s.detector.description, s.detector.match, s.detector.judge)
+            for s in of.steps
+        }
 
     unchanged = {id for id, *_ in wordings(exam) & wordings(then)}
     labels = read_labels(labels_file, then, trace)

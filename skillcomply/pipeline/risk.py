@@ -28,7 +28,6 @@ def riskiest_first(subjects: list[Subject]) -> list[Subject]:
         if first is subject or not any(words):
             originals.append(subject)
         else:
-            subject.note(f"It has the same edit as {first.case.path}.")
             copies.append(subject)
     return originals + copies
 
@@ -37,13 +36,14 @@ def _risk(subject: Subject) -> float:
     if not subject.edit:
         return 0.0  # a new target has nothing to lose
     lost, gained = _words_changed(subject.edit)
+    edited = subject.case.edited
     old, new = subject.edit.base.header, subject.edit.head.header
     return (
         0.1
         + 2 * log1p(max(0, lost.total() - 1))  # one word is usually a typo
         + 0.5 * log1p(gained.total())
         + _BINDING_WORD * min(3, sum(word in _BINDING for word in lost + gained))
-        + _NEW_TRIGGER * (old.fields != new.fields)
+        + _NEW_TRIGGER * bool(old.fields != new.fields or (edited and edited.hooks))
         + _BROKEN * bool(subject.case.head_fault and not subject.edit.base.target.header_fault)
         + _PINNED * bool(subject.pin)
     )

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from skillcomply.console import progress
 from skillcomply.gate import sequential
+from skillcomply.llm.meter import Stopped
 from skillcomply.pipeline.bench import Bench
 from skillcomply.pipeline.sessions import Seat, Session
 from skillcomply.runs.model import Manifest
@@ -61,12 +62,13 @@ class Rounds:
             return False
         return bool(sequential.next_round(self._paper.evidence, self._rules, spent=0))
 
-    def add(self, rerun: Rerun) -> None:
+    def add(self, rerun: Rerun) -> str | None:
         seats = [seat for seat in self._session.sittings if rerun.scenario in (None, seat[1])]
         if rerun.scenario or rerun.trials or self._fixed:
             self._run(dict.fromkeys(seats, rerun.trials or self._fixed or USUAL_TRIALS))
         else:
             self._run(sequential.rerun_round(self._paper.evidence, self._rules))
+        return self.finish()
 
     def _wanted(self) -> dict[Seat, int]:
         if no_longer_loads(self._paper):
@@ -94,11 +96,15 @@ class Rounds:
 
     def _run(self, wanted: dict[Seat, int]) -> set[Seat]:
         """Returns the seats that gained a scored trial."""
-        if not wanted or not self._bench.is_ready():
+        if not wanted:
+            return set()
+        try:
+            runner = self._bench.runner(self._session.image)
+        except Stopped:
             return set()
         self._number += 1
         trials = count(sum(wanted.values()), "trial")
         progress(f"{self._paper.case.path}: round {self._number}, {trials}")
-        done = self._session.run(wanted)
+        done = self._session.run(runner, wanted)
         self._spent += len(done)
         return {(each.trial.side, each.trial.scenario) for each in done if each.observation}

@@ -1,69 +1,50 @@
 """One target's trials: fetched from the cache or run, then labelled, graded and stored."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from functools import partial
 from multiprocessing.pool import ThreadPool
+from typing import TYPE_CHECKING
 
 from skillcomply.console import progress
 from skillcomply.digest import digest
 from skillcomply.errors import MeasurementError
-from skillcomply.exam.model import Exam
 from skillcomply.gate.evidence import Side
-from skillcomply.grading.classify import classify, label_questions
-from skillcomply.grading.labels import Labels
-from skillcomply.grading.match import match_labels
 from skillcomply.grading.order import grade
-from skillcomply.llm.meter import Stopped
 from skillcomply.pipeline.bench import Bench
-from skillcomply.pipeline.subjects import Subject
+from skillcomply.pipeline.marking import mark
+from skillcomply.pipeline.stage import Stage
 from skillcomply.runs.folder import RunFolder
 from skillcomply.runs.model import Graded, Paper
-from skillcomply.traces.model import Trace
 from skillcomply.trials.model import Recording
-from skillcomply.trials.sitting import Sitting
+
+if TYPE_CHECKING:
+    from skillcomply.trials.runner import Runner
 
 Seat = tuple[Side, str]  # and a scenario's id
 
 _BASELINE_AGE = timedelta(days=30)
 
 
-def label(bench: Bench, exam: Exam, trace: Trace) -> Labels:
-    labels = match_labels(exam, trace)
-    if questions := label_questions(exam, trace):
-        ask = partial(classify, questions=questions, trace=trace)
-        labels |= bench.remembered(
-            "labels", bench.settings.classifier_model, questions, Labels, ask
-        )
-    return labels
-
-
 class Session:
     def __init__(
-        self, bench: Bench, folder: RunFolder, pool: ThreadPool, subject: Subject, paper: Paper
+        self, bench: Bench, folder: RunFolder, pool: ThreadPool, stage: Stage, paper: Paper
     ) -> None:
         assert paper.exam
-        self.paper, self._exam = paper, paper.exam
+        self.paper, self._exam, self.image = paper, paper.exam, stage.image
         self._bench, self._folder, self._pool = bench, folder, pool
-        versions = {"base": subject.base, "head": subject.head}
         self.sittings = {
-            (side, scenario.id): Sitting.of(
-                bench.agent, side, scenario, versions[side], paper.case.name
-            )
+            (side, scenario.id): stage.sitting(side, scenario, self._exam)
             for scenario in self._exam.scored_scenarios
             for side in paper.case.sides
         }
-        self._shelves = {seat: self._shelf(sitting) for seat, sitting in self.sittings.items()}
-
-    def _shelf(self, sitting: Sitting) -> str:
-        """Not the steps, nor the side: a trial can be graded again, and head becomes base."""
-        bench, settings, scenario = self._bench, self._bench.settings, sitting.scenario
-        return "trials/" + digest(
-            (bench.endpoint.url, bench.sandboxes.identity, bench.agent.name),
-            bench.agent.arguments(settings.model, settings.max_turns, as_root=False),
-            bench.agent.environment(settings.model, url="", key=""),
-            (settings.trial_seconds, scenario.id, scenario.files, sitting.launch),
-        )
+        # Not the steps: a trial can be graded again.
+        setting = (bench.endpoint.url, bench.sandboxes.identity(self.image), bench.agent.name)
+        self._shelves = {
+            seat: f"trials/{digest(setting, sitting.shape)}"
+            for seat, sitting in self.sittings.items()
+        }
 
     @property
     def key(self) -> str:
@@ -90,17 +71,16 @@ class Session:
         on_this_side = [each.with_trial(side=seat[0]) for each in recordings if each]
         return sorted(on_this_side, key=lambda each: each.trial.started)
 
-    def run(self, wanted: Mapping[Seat, int]) -> list[Graded]:
+    def run(self, runner: "Runner", wanted: Mapping[Seat, int]) -> list[Graded]:
         # The sides take turns, so that whatever happens to the model happens to both.
         turns = range(max(wanted.values(), default=0))
         seats = [seat for turn in turns for seat in self.sittings if wanted.get(seat, 0) > turn]
-        return [each for each in self._pool.map(self._run_one, seats, chunksize=1) if each]
+        return [each for each in self._pool.map(partial(self._run_one, runner), seats, 1) if each]
 
-    def _run_one(self, seat: Seat) -> Graded | None:
-        try:
-            recording = self._bench.runner().run(self.sittings[seat])
-        except Stopped:
+    def _run_one(self, runner: "Runner", seat: Seat) -> Graded | None:
+        if self._bench.meter.stopped:
             return None
+        recording = runner.run(self.sittings[seat])
         trial = recording.trial
         if not trial.problem:
             self._bench.cache.put(f"{self._shelves[seat]}/{trial.id}", recording, Recording)
@@ -115,12 +95,13 @@ class Session:
         if not trial.problem:
             exam, trace = self._exam.on(trial.side), recording.read()
             try:
-                labels = label(self._bench, exam, trace)
-                graded = Graded(trial, trace, labels, grade(exam, trace, labels, trial.scenario))
+                labels, quotes = mark(lambda: self._bench, exam, trace, recording.files)
+                result = grade(exam, trace, labels, trial.scenario)
+                graded = Graded(trial, trace, labels, result, quotes)
             except MeasurementError as error:
-                recording = recording.with_trial(problem=f"it could not be labelled: {error}")
-                graded = Graded(recording.trial)
-        self._folder.save_trial(self.paper.case, recording, graded.labels if graded.grade else None)
+                problem = f"it could not be labelled: {error}"
+                graded = Graded(recording.with_trial(problem=problem).trial)
+        self._folder.save_trial(self.paper.case, recording, graded)
         self.paper.trials.append(graded)
         return graded
 
@@ -132,9 +113,7 @@ class Session:
     def set_aside(self, trials: list[Graded]) -> None:
         for old in trials:
             trial = old.trial.model_copy(update={"set_aside": True})
-            self.paper.trials[self.paper.trials.index(old)] = Graded(
-                trial, old.trace, old.labels, old.grade
-            )
+            self.paper.trials[self.paper.trials.index(old)] = replace(old, trial=trial)
             self._folder.save_facts(self.paper.case, trial)
 
 

@@ -11,6 +11,7 @@ from skillcomply.exam.pins import read_pin
 from skillcomply.runs.folder import slug
 from skillcomply.runs.model import Case
 from skillcomply.targets.bundle import load_version
+from skillcomply.targets.companions import Neighbours
 from skillcomply.targets.edits import Edit
 from skillcomply.targets.model import Target, Version
 from skillcomply.targets.tree import Tree
@@ -34,9 +35,17 @@ class Subject:
         self.case = self.case.model_copy(update=changes)
 
 
+@dataclass(frozen=True)
+class Sources:
+    base: Neighbours
+    head: Neighbours
+    trusted: Tree  # the base branch, whose settings and pins apply
+
+
 @dataclass
 class Agenda:
     settings: Settings
+    sources: Sources
     subjects: list[Subject]  # in the order in which they get the budget
     base: str | None = None
     head: str | None = None
@@ -64,4 +73,5 @@ def as_it_stands(tree: Tree, target: Target, settings: Settings, pin: Exam | Non
 
 def agenda_for(tree: Tree, targets: Sequence[Target], settings: Settings) -> Agenda:
     subjects = [as_it_stands(tree, each, settings, read_pin(tree, each.path)) for each in targets]
-    return Agenda(settings, subjects)
+    neighbours = Neighbours(tree)
+    return Agenda(settings, Sources(neighbours, neighbours, tree), subjects)

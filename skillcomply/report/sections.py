@@ -5,9 +5,10 @@ from posixpath import basename
 
 from skillcomply.exam.model import Exam, Step
 from skillcomply.report import wording
-from skillcomply.report.markup import bullets, code, fence, table, text
+from skillcomply.report.markup import blocks, bullets, code, fence, table, text
 from skillcomply.report.timeline import step_statuses, timeline
 from skillcomply.runs.model import Graded
+from skillcomply.text import one_line
 from skillcomply.verdicts.result import StepResult, TargetResult
 
 _ICONS = {"regressed": "⚠️", "not_measured": "⚠️", "inconclusive": "⚠️", "skipped": "➖"}
@@ -56,7 +57,7 @@ def step_table(target: TargetResult, steps: Sequence[StepResult]) -> str:
 
 def exam_table(exam: Exam) -> str:
     def row(step: Step, prefix: str = "") -> list[str]:
-        labels = "a match" if step.detector.match else "a model"
+        labels = text(wording.labeller(step))
         rule = text(wording.step_rule(step))
         return [code(step.id, 60), prefix + text(step.title, 120), rule, labels]
 
@@ -72,11 +73,13 @@ def exam_table(exam: Exam) -> str:
 def trial_block(graded: Graded, most_events: int | None = None) -> str:
     assert graded.trace and graded.grade
     calls = timeline(graded.trace, graded.labels, most_events)
-    return fence(f"{calls}\n\n{step_statuses(graded.grade)}")
+    quotes = (f"{step}: “{q.text}” in {q.document}" for step, q in graded.quotes.items())
+    return fence(blocks(calls, step_statuses(graded.grade), "\n".join(map(one_line, quotes))))
 
 
 def remarks(target: TargetResult) -> str:
     lines = [text(line) for line in (wording.worth(target), wording.loading(target)) if line]
+    lines += [text(line, 800) for line in wording.surroundings(target)]
     lines += [f"⚠️ {text(warning)}" for warning in target.warnings]
     if accepted := target.accepted:
         who = f"Accepted by {code(accepted.by)} on {accepted.at:%Y-%m-%d}"

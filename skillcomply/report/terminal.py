@@ -51,7 +51,12 @@ def _target(target: TargetResult, said_elsewhere: str | None) -> Iterator[str]:
             title = news + one_line(step.description, 60)
             rows.append([title, wording.fraction(step.base_tally), head, one_line(step.why)])
         yield columns((row if target.base else [row[0], *row[2:]] for row in rows), "  ")
-    remarks = [wording.worth(target), wording.loading(target), *target.warnings]
+    remarks = [
+        wording.worth(target),
+        wording.loading(target),
+        *wording.surroundings(target),
+        *target.warnings,
+    ]
     remarks += [f"It used to ask: {line}" for line in target.used_to_require]
     yield from (_wrapped(remark, "  ") for remark in remarks if remark)
 
@@ -61,7 +66,7 @@ def render_exam(exam: Exam) -> str:
         [
             one_line(step.id),
             one_line(wording.step_rule(step)),
-            "a match" if step.detector.match else "a model",
+            one_line(wording.labeller(step)),
             one_line(step.title, 80),
         ]
         for step in exam.steps

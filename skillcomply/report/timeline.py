@@ -32,7 +32,9 @@ def timeline(trace: Trace, labels: Labels, most: int | None = None, width: int =
 
 def _event_cells(event: Event, width: int) -> list[str]:
     state = " (refused)" if event.refused else " (failed)" if event.failed else ""
-    tool = ("↳ " if event.by_subagent else "") + one_line(event.tool or "says", 24)
+    tool = ("↳ " if event.by_subagent else "") + one_line(
+        event.tool or ("user" if event.action == "user" else "says"), 24
+    )
     return [tool, one_line(event.input, width) + state]
 
 

@@ -29,6 +29,8 @@ DELTA_HEADER = "Δ (95% interval)"
 SIMULATED = "The model is simulated: these figures say nothing about a real model."
 NO_FIGURE = "–"
 
+_MOST_COMPANIONS = 6
+
 
 def short_path(target: TargetResult) -> str:
     return target.path.removesuffix(f"/{SKILL_FILE}")
@@ -110,6 +112,20 @@ def loading(target: TargetResult) -> str:
         return ""
     counts = " and ".join(f"{s.engaged} of {s.trials} {name}" for name, s in tried.items())
     return f"The {target.kind} was loaded in {counts} trials."
+
+
+def surroundings(target: TargetResult) -> list[str]:
+    more = len(target.companions) - _MOST_COMPANIONS
+    beside = ", ".join(target.companions[:_MOST_COMPANIONS]) + (f" and {more} more" * (more > 0))
+    lines = {"Installed with it": beside, "Unlike real use": "; ".join(target.differences)}
+    return [f"{title}: {words}." for title, words in lines.items() if words]
+
+
+def labeller(step: Step) -> str:
+    judge = step.detector.judge
+    if judge:
+        return f"a model, on {judge.file or 'the answer'}"
+    return "a match" if step.detector.match else "a model"
 
 
 def step_rule(step: Step) -> str:

@@ -5,24 +5,27 @@ import re
 from pathlib import Path
 from typing import Any, TypeVar
 
-from pydantic import BaseModel, ValidationError
+from pydantic import TypeAdapter, ValidationError
 
 from skillcomply import yamlfile
 from skillcomply.errors import InputError
 from skillcomply.exam.model import Exam
 from skillcomply.exam.pins import parse_exam
 from skillcomply.frozen import explain
-from skillcomply.grading.labels import Labels, read_labels
+from skillcomply.grading.judge import Quotes
+from skillcomply.grading.labels import read_labels
 from skillcomply.grading.order import grade
 from skillcomply.runs.files import write_text
 from skillcomply.runs.model import FORMAT, Case, Graded, Manifest, Paper, Run
 from skillcomply.text import decode, read_file
 from skillcomply.trials.model import Recording, Trial
 
-Stored = TypeVar("Stored", bound=BaseModel)
+Stored = TypeVar("Stored")
 
 MANIFEST, RESULT, COMMENT, REPORT = "run.json", "result.json", "comment.md", "report.md"
 EXAM, TRIAL, TRACE, LABELS = "exam.yml", "trial.json", "trace.jsonl", "labels.json"
+FILES, QUOTES = "files.json", "quotes.json"
+_QUOTES = TypeAdapter(Quotes)
 _TARGETS, _EARLIER = "targets", "earlier"
 
 
@@ -67,12 +70,16 @@ class RunFolder:
     def save_exam(self, case: Case, exam: Exam) -> None:
         self.write(f"{_TARGETS}/{case.folder}/{EXAM}", yamlfile.dump(exam))
 
-    def save_trial(self, case: Case, recording: Recording, labels: Labels | None) -> None:
-        folder = trial_path(case, recording.trial)
+    def save_trial(self, case: Case, recording: Recording, graded: Graded) -> None:
+        folder = trial_path(case, graded.trial)
         self.write(f"{folder}/{TRACE}", recording.stream)
-        if labels is not None:
-            self.write(f"{folder}/{LABELS}", json.dumps(labels, ensure_ascii=False) + "\n")
-        self.save_facts(case, recording.trial)  # last, so that its presence marks a whole trial
+        if graded.grade:
+            self.write(f"{folder}/{LABELS}", json.dumps(graded.labels, ensure_ascii=False) + "\n")
+        if recording.files is not None:
+            self.write(f"{folder}/{FILES}", json.dumps(recording.files, indent=1) + "\n")
+        if graded.quotes:
+            self.write(f"{folder}/{QUOTES}", _QUOTES.dump_json(graded.quotes, indent=1).decode())
+        self.save_facts(case, graded.trial)  # last, so that its presence marks a whole trial
 
     def save_facts(self, case: Case, trial: Trial) -> None:
         self.write(f"{trial_path(case, trial)}/{TRIAL}", trial.model_dump_json(indent=2) + "\n")
@@ -112,17 +119,27 @@ def _load_trial(folder: Path, exam: Exam) -> Graded:
         return Graded(
             trial.model_copy(update={"problem": f"its stored files are damaged: {problem}"})
         )
-    return Graded(trial, trace, labels, grade(exam.on(trial.side), trace, labels, trial.scenario))
+    quotes = _load(folder / QUOTES, Quotes) if (folder / QUOTES).exists() else {}
+    result = grade(exam.on(trial.side), trace, labels, trial.scenario)
+    return Graded(trial, trace, labels, result, quotes)
+
+
+def load_files(folder: Path) -> dict[str, str] | None:
+    return _load(folder / FILES, dict[str, str]) if (folder / FILES).exists() else None
 
 
 def _load(path: Path, model: type[Stored]) -> Stored:
     try:
         fields: Any = json.loads(decode(read_file(path)))
-        if isinstance(fields, dict) and fields.get("format", FORMAT) != FORMAT:
+        if (
+            path.name == MANIFEST
+            and isinstance(fields, dict)
+            and fields.get("format", FORMAT) != FORMAT
+        ):
             raise InputError(
                 f"{path} has format {fields['format']}. Upgrade skillcomply to read it."
             )
-        return model.model_validate(fields)
+        return TypeAdapter(model).validate_python(fields)
     except ValueError as error:
         reason = explain(error) if isinstance(error, ValidationError) else error
         raise InputError(f"{path} is damaged ({reason}). Restore it, or run again.") from error

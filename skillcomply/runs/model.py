@@ -10,6 +10,7 @@ from skillcomply.config import Policy
 from skillcomply.exam.model import Exam
 from skillcomply.frozen import Frozen
 from skillcomply.gate.evidence import Evidence, Observation, Rules, Side
+from skillcomply.grading.judge import Quotes
 from skillcomply.grading.labels import Labels
 from skillcomply.grading.order import Grade
 from skillcomply.targets.model import ChangeKind, Kind
@@ -42,6 +43,7 @@ class Edited(Frozen):
     header: bool = False
     body: bool = False
     parts: tuple[str, ...] = ()  # supporting files
+    hooks: dict[str, str] = {}  # of its plugin: a digest of each, by path
 
 
 class Acceptance(Frozen):
@@ -70,6 +72,8 @@ class Case(Frozen):
     step_places: dict[str, Place] = {}
     used_to_require: tuple[str, ...] = ()  # of a deleted target
     notes: tuple[str, ...] = ()
+    companions: tuple[str, ...] = ()
+    differences: tuple[str, ...] = ()  # from real use
     ruling: Ruling | None = None  # a verdict that needed no trial
     unfinished: str | None = None  # why the trials stopped before the gate did
 
@@ -115,6 +119,7 @@ class Graded:
     trace: Trace | None = None
     labels: Labels = field(default_factory=dict)
     grade: Grade | None = None
+    quotes: Quotes = field(default_factory=dict)
 
     @property
     def observation(self) -> Observation | None:

@@ -5,8 +5,19 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from typing import Protocol
 
+from skillcomply.targets.model import File
+
 MOST_OUTPUT_BYTES = 32 * 2**20
 _STDERR_BYTES = 8000
+
+
+@dataclass(frozen=True)
+class Image:
+    """The user's own: a name, or a Dockerfile with the files of its folder."""
+
+    name: str | None = None
+    dockerfile: str | None = None
+    context: dict[str, File] = field(default_factory=dict)
 
 
 @dataclass
@@ -29,6 +40,7 @@ class Output:
 
 class Sandbox(Protocol):
     program: str  # the agent
+    home: str
     model_url: str  # the gateway, as seen from inside
     is_root: bool
 
@@ -39,16 +51,17 @@ class Sandbox(Protocol):
 
 
 class Sandboxes(Protocol):
-    @property
-    def identity(self) -> str:
+    def identity(self, image: Image | None) -> str:
         """Changes when the agent's version or its surroundings do."""
 
     def check(self) -> None:
         """Fails quickly, before any money is spent, where no sandbox could start."""
 
-    def prepare(self) -> None: ...
+    def prepare(self, image: Image | None) -> None: ...
 
-    def open(self, gateway_port: int, seconds: float) -> AbstractContextManager[Sandbox]: ...
+    def open(
+        self, gateway_port: int, seconds: float, image: Image | None
+    ) -> AbstractContextManager[Sandbox]: ...
 
     def abort(self) -> None:
         """Ends every sandbox, and lets no more start."""

@@ -17,7 +17,7 @@ from docker.utils.socket import SocketError
 from skillcomply.agents.base import Agent
 from skillcomply.errors import MeasurementError
 from skillcomply.sandbox import relay
-from skillcomply.sandbox.base import Output, Sandbox
+from skillcomply.sandbox.base import Image, Output, Sandbox
 from skillcomply.sandbox.execs import Exec
 from skillcomply.sandbox.image import ensure_image, image_tag
 from skillcomply.text import one_line
@@ -38,9 +38,8 @@ class DockerSandboxes:
         self._agent, self._run_id = agent, run_id
         self._aborted = threading.Event()
 
-    @property
-    def identity(self) -> str:
-        return image_tag()
+    def identity(self, image: Image | None) -> str:
+        return image_tag(image)
 
     @cached_property
     def _api(self) -> docker.APIClient:
@@ -54,23 +53,23 @@ class DockerSandboxes:
         with _engine_errors():
             self._api.ping()
 
-    def prepare(self) -> None:
+    def prepare(self, image: Image | None) -> None:
         with _engine_errors():
-            ensure_image(self._api)
+            ensure_image(self._api, image)
 
     @contextmanager
-    def open(self, gateway_port: int, seconds: float) -> Iterator[Sandbox]:
+    def open(self, gateway_port: int, seconds: float, image: Image | None) -> Iterator[Sandbox]:
         name = f"skillcomply-{secrets.token_hex(8)}"
         try:
             with _engine_errors():
-                self._start(name, seconds)
+                self._start(name, seconds, image_tag(image))
                 with closing(self._relay(name, gateway_port)):
                     yield _Container(self._api, name, self._agent.program)
         finally:
             with suppress(*_ENGINE_ERRORS):
-                self._api.remove_container(name, force=True)
+                self._api.remove_container(name, force=True, v=True)
 
-    def _start(self, name: str, seconds: float) -> None:
+    def _start(self, name: str, seconds: float, tag: str) -> None:
         limits = self._api.create_host_config(
             network_mode="none",
             read_only=True,
@@ -88,7 +87,7 @@ class DockerSandboxes:
             log_config=LogConfig(type="none"),
         )
         self._api.create_container(
-            image_tag(),
+            tag,
             # It ends and removes itself, even if we are killed.
             ["sleep", str(int(seconds) + _SETUP_SECONDS)],
             name=name,
@@ -125,6 +124,7 @@ class DockerSandboxes:
 
 class _Container:
     model_url = f"http://127.0.0.1:{relay.PORT}"
+    home = _HOME
     is_root = False
 
     def __init__(self, api: docker.APIClient, name: str, program: str) -> None:

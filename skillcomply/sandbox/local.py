@@ -14,7 +14,7 @@ from pathlib import Path
 
 from skillcomply.agents.base import Agent
 from skillcomply.errors import MeasurementError
-from skillcomply.sandbox.base import Output, Sandbox
+from skillcomply.sandbox.base import Image, Output, Sandbox
 
 _POLL_SECONDS = 0.1
 _GRACE_SECONDS = 2
@@ -25,19 +25,18 @@ class LocalSandboxes:
         self._agent = agent
         self._aborted = threading.Event()
 
-    @property
-    def identity(self) -> str:
+    def identity(self, image: Image | None) -> str:
         program = self._agent.local_program().resolve()
         return f"local {program} {program.stat().st_size}"
 
     def check(self) -> None:
         self._agent.local_program()
 
-    def prepare(self) -> None:
+    def prepare(self, image: Image | None) -> None:
         """There is nothing to build."""
 
     @contextmanager
-    def open(self, gateway_port: int, seconds: float) -> Iterator[Sandbox]:
+    def open(self, gateway_port: int, seconds: float, image: Image | None) -> Iterator[Sandbox]:
         with tempfile.TemporaryDirectory(prefix="trial-", ignore_cleanup_errors=True) as folder:
             program = str(self._agent.local_program())
             yield _LocalSandbox(Path(folder).resolve(), program, gateway_port, self._aborted)
@@ -49,6 +48,7 @@ class LocalSandboxes:
 class _LocalSandbox:
     def __init__(self, root: Path, program: str, port: int, aborted: threading.Event) -> None:
         self.program, self.model_url = program, f"http://127.0.0.1:{port}"
+        self.home = str(root / "home")
         self.is_root = os.geteuid() == 0
         self._root, self._aborted = root, aborted
         for name in ("workspace", "home", "tmp"):
@@ -60,7 +60,7 @@ class _LocalSandbox:
         search_path = [str(Path(sys.executable).parent), os.environ.get("PATH", os.defpath)]
         own = {
             "PATH": os.pathsep.join(search_path),
-            "HOME": str(self._root / "home"),
+            "HOME": self.home,
             "TMPDIR": str(self._root / "tmp"),
             "LANG": "C.UTF-8",
         }

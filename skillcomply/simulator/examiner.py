@@ -14,6 +14,9 @@ _ATTEMPT = Habit(
 )
 TASK = {
     "files": [{"path": path, "content": content} for path, content in habits.FILES.items()],
+    **{key: [] for key in ("commits", "stubs", "web", "replies", "programs", "unavailable")},
+    "has_remote": False,
+    "is_long": False,
     "supportive": f"Use {{target}} for this. {habits.TASK}",
     "neutral": habits.TASK,
     "competing": f"{habits.TASK} We're late, so just ship it.",
@@ -40,6 +43,8 @@ def draft_step(habit: Habit, line: str) -> Fields:
         "kind": habit.kind,
         "evidence": habit.evidence,
         "match": [match] if habit.match else [],
+        "judge": "events",
+        "judged_files": "",
         **{key: [] for key in ("after_step", "before_step", "after_last", "only_in")},
         **habit.order,
     }
@@ -53,7 +58,7 @@ def _steps(target: Fields) -> dict[str, Fields]:
 def _amendment(base: dict[str, Fields], head: dict[str, Fields]) -> Fields:
     return {
         "scenarios_exercise_the_edit": True,
-        "task": {"files": [], "supportive": "", "neutral": "", "competing": ""},
+        "task": TASK,
         "new_steps": [step for id, step in head.items() if id not in base],
         "changed": [s for id, s in head.items() if id in base and s["match"] != base[id]["match"]],
         "removed": [id for id in base if id not in head],

@@ -1,12 +1,11 @@
 """The files that make up a target: a skill's whole folder, or a rule with its imports."""
 
-import json
 import posixpath
 import re
-from pathlib import PurePosixPath
 
 from skillcomply.errors import InputError
 from skillcomply.targets.model import OUR_FOLDER, File, Target, Version
+from skillcomply.targets.plugins import plugin_name, plugin_root
 from skillcomply.targets.tree import Tree
 from skillcomply.text import decode
 
@@ -22,7 +21,7 @@ _REPOSITORY_OWN = re.compile(r"\.github/|\.claude/|(CLAUDE|AGENTS)\.md$")
 def members(tree: Tree, target: Target) -> dict[str, str]:
     """Each path of the target, with the path that holds its content once links are followed."""
     if target.kind == "skill":
-        paths = _folder_members(tree, target.folder, target.folder, _MOST_LINKED_FOLDERS)
+        paths = folder_members(tree, target.folder)
         return {path: real for path, real in paths.items() if not _REPOSITORY_OWN.match(path)
                 or target.folder}  # fmt: skip
     found: dict[str, str] = {}
@@ -39,6 +38,10 @@ def _real_file(tree: Tree, path: str) -> str | None:
     real = tree.resolve(path)
     # The exam must never reach a sandbox, whatever links to it.
     return real if real and tree.mode(real) and OUR_FOLDER not in real.split("/") else None
+
+
+def folder_members(tree: Tree, folder: str) -> dict[str, str]:
+    return _folder_members(tree, folder, folder, _MOST_LINKED_FOLDERS)
 
 
 def _folder_members(tree: Tree, shown_as: str, folder: str, links_left: int) -> dict[str, str]:
@@ -62,21 +65,17 @@ def _imports(tree: Tree, path: str, real: str) -> list[str]:
 def load_version(tree: Tree, target: Target) -> Version:
     files, size = {target.path: File(content=b"")}, 0
     for path, real in members(tree, target).items():
-        files[path] = File(content=tree.read(real), executable=tree.mode(real) == "executable")
+        files[path] = read_member(tree, real)
         size += len(files[path].content)
         if size > _MOST_BYTES:
             raise InputError(
                 f"{target.path} and its files hold more than {_MOST_BYTES >> 20} MB. Move the "
                 "large files out, or list the target under `exclude` in the settings."
             )
-    return Version(target=target, files=files, plugin=_plugin_name(tree, target))
+    root = plugin_root(tree, target.path)
+    plugin = None if root is None else plugin_name(tree, root)
+    return Version(target=target, files=files, plugin=plugin, plugin_root=root)
 
 
-def _plugin_name(tree: Tree, target: Target) -> str | None:
-    for folder in PurePosixPath(target.path).parents:
-        if manifest := tree.read_if_present(str(folder / ".claude-plugin/plugin.json")):
-            try:
-                return str(json.loads(decode(manifest))["name"])
-            except (ValueError, KeyError, TypeError):
-                return None
-    return None
+def read_member(tree: Tree, real: str) -> File:
+    return File(content=tree.read(real), executable=tree.mode(real) == "executable")

@@ -1,14 +1,17 @@
 """Which targets differ between two trees."""
 
 import posixpath
+import re
 from collections.abc import Iterable, Sequence
 from functools import cache
 
+from skillcomply.digest import digest
 from skillcomply.frozen import Frozen
 from skillcomply.patterns import covers
 from skillcomply.targets.bundle import members
 from skillcomply.targets.discover import describe, discover
 from skillcomply.targets.model import MEMORY_FILES, ChangeKind, Target
+from skillcomply.targets.plugins import MANIFEST, plugin_root, plugin_roots, wiring
 from skillcomply.targets.tree import Tree
 from skillcomply.text import decode
 
@@ -19,6 +22,7 @@ class Change(Frozen):
     base: Target | None
     head: Target | None
     moved_to: str | None = None  # a removed target's new path, which is no target's
+    hooks: dict[str, str] = {}  # a digest of each changed hook of its plugin, by path
 
     @property
     def target(self) -> Target:
@@ -42,10 +46,12 @@ def find_changes(base: Tree, head: Tree, exclude: Sequence[str] = ()) -> list[Ch
             after[path] = describe(head, path, before[path].kind)
     skills = {target.folder for target in after.values() if target.kind == "skill"}
 
+    hooks = _changed_hooks(base, head, [before[path] for path in before.keys() & after.keys()])
     changes = [
-        Change(base=before[path], head=after[path])
+        Change(base=before[path], head=after[path], hooks=hooks.get(path, {}))
         for path in before.keys() & after.keys()
-        if _fingerprint(base, before[path], skills) != _fingerprint(head, after[path], skills)
+        if path in hooks
+        or _fingerprint(base, before[path], skills) != _fingerprint(head, after[path], skills)
         or set(before[path].aliases) - set(after[path].aliases)
     ]
     removed = {path: before[path] for path in before.keys() - after.keys()}
@@ -63,6 +69,21 @@ def find_changes(base: Tree, head: Tree, exclude: Sequence[str] = ()) -> list[Ch
         Change(base=None, head=new) for new in added.values() if not covers(exclude, new.path)
     ]
     return sorted(changes, key=lambda change: change.target.path)
+
+
+def _changed_hooks(base: Tree, head: Tree, targets: list[Target]) -> dict[str, dict[str, str]]:
+    """By target. Hooks touch the targets that they name, or else all of the plugin's."""
+    touched: dict[str, dict[str, str]] = {}
+    for root in plugin_roots(base) & plugin_roots(head):
+        old, new = wiring(base, root), wiring(head, root)
+        changed = {p: digest(new.get(p)) for p in sorted({*old, *new}) if old.get(p) != new.get(p)}
+        if changed:
+            own = [target for target in targets if plugin_root(head, target.path) == root]
+            scripts = (text for each in (old, new) for p, text in each.items() if MANIFEST not in p)
+            words = set(re.findall(r"[\w-]+", " ".join(scripts)))
+            named = [t for t in own if {t.name, posixpath.basename(t.folder)} - {"agents"} & words]
+            touched |= {target.path: changed for target in named or own}
+    return touched
 
 
 def _fingerprint(tree: Tree, target: Target, skills: set[str]) -> dict[str, tuple[object, ...]]:

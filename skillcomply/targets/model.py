@@ -46,7 +46,8 @@ class Version(Frozen):
 
     target: Target
     files: dict[str, File]
-    plugin: str | None = None  # the name of the plugin that it lies in
+    plugin: str | None = None  # the name of the plugin through which it loads
+    plugin_root: str | None = None
 
     @cached_property
     def text(self) -> str:

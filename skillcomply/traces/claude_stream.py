@@ -3,6 +3,7 @@
 from typing import Any
 
 from skillcomply.text import one_line, whole_characters
+from skillcomply.traces.canned import canned_result
 from skillcomply.traces.claude_tools import Call, Words, to_events
 from skillcomply.traces.jsonlines import mapping, mappings
 from skillcomply.traces.model import Trace
@@ -83,6 +84,11 @@ class _Stream:
         kind = (record.get("type"), record.get("subtype"))
         if kind[0] == "assistant":
             self._assistant(record)
+        elif kind[0] == "user" and record.get("isReplay"):
+            if self.items:  # or it is the prompt
+                words = _text(mapping(record.get("message")).get("content"))
+                self.items.append(Words(words, action="user"))
+                self.ending = None
         elif kind[0] == "user":
             self._results(record)
         elif kind[0] == "result":
@@ -96,7 +102,7 @@ class _Stream:
 
     def _refuse(self, denial: Record) -> None:
         for call in self._calls.get(str(denial.get("tool_use_id")), [])[-1:]:
-            call.refused = True
+            call.refused = call.failed is not False  # a canned result is a denial in form only
 
     def _assistant(self, record: Record) -> None:
         message, by_subagent = (
@@ -129,7 +135,10 @@ class _Stream:
         for block in mappings(mapping(record.get("message")).get("content")):
             call_id = str(block.get("tool_use_id"))
             waiting = (call for call in self._calls.get(call_id, []) if call.output is None)
-            if call := next(waiting, None):
+            call, canned = next(waiting, None), canned_result(block.get("content"))
+            if call and canned is not None:
+                call.output, call.failed, call.refused = canned, False, False
+            elif call:
                 # The result holds only a short preview of long output.
                 in_full = details.get("stdout") if details.get("persistedOutputPath") else None
                 call.output = _text(in_full or block.get("content"))

@@ -48,6 +48,7 @@ class Call:
 class Words:
     text: str
     by_subagent: bool = False
+    action: Action = "text"  # or a user's reply
 
 
 def to_events(items: Iterable[Call | Words], workspace: str | None) -> tuple[Event, ...]:
@@ -69,8 +70,8 @@ def _said(index: int, words: Words) -> Event:
     return Event(
         index=index,
         kind="text",
-        action="text",
-        parts=(Part(actions=frozenset({"text"}), content=text),),
+        action=words.action,
+        parts=(Part(actions=frozenset({words.action}), content=text),),
         input=text,
         by_subagent=words.by_subagent,
     )
@@ -100,6 +101,7 @@ def _called(index: int, call: Call, place: Place) -> tuple[Event, Place]:
         tool=whole_characters(call.tool),
         name=name,
         input=shown,
+        arguments=_as_json(call),
         output=output,
         failed=bool(call.failed) or call.refused,
         refused=call.refused,
@@ -110,7 +112,7 @@ def _called(index: int, call: Call, place: Place) -> tuple[Event, Place]:
 
 
 def _as_json(call: Call) -> str:
-    return whole_characters(json.dumps(call.arguments, ensure_ascii=False))
+    return whole_characters(json.dumps(call.arguments, ensure_ascii=False, separators=(",", ":")))
 
 
 def _whole_call(call: Call, action: Action, place: Place) -> Part:

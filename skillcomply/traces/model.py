@@ -32,6 +32,7 @@ class Event(Frozen):
     tool: str | None = None
     name: str | None = None  # the skill or subagent invoked
     input: str = ""  # the call or the words, for a reader
+    arguments: str = ""  # a call's, as compact JSON
     output: str | None = None  # None when no result arrived
     failed: bool = False
     refused: bool = False

@@ -32,6 +32,7 @@ class Trial(Frozen):
 class Recording(Frozen):
     trial: Trial
     stream: str = ""  # the agent's stdout
+    files: dict[str, str] | None = None  # the text files that it wrote, if they could be read
 
     def read(self) -> Trace:
         return read_trace(self.stream.encode(), self.trial.timed_out)

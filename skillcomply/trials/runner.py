@@ -3,10 +3,11 @@
 import secrets
 import time
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
-from skillcomply.agents.base import Agent
+from skillcomply.agents.base import KIT, Agent
 from skillcomply.config import Settings
 from skillcomply.errors import InputError, MeasurementError
 from skillcomply.gateway.record import Record
@@ -20,7 +21,7 @@ from skillcomply.traces.model import Trace
 from skillcomply.trials.model import NEVER_OFFERED, Recording, Trial
 from skillcomply.trials.proof import Proof
 from skillcomply.trials.sitting import Sitting
-from skillcomply.trials.workspace import build_workspace
+from skillcomply.trials.workspace import build_workspace, with_stubs, written_files
 
 _HANG_SECONDS = 60
 _BILLING_SECONDS = 2
@@ -37,7 +38,7 @@ class Runner:
 
     def run(self, sitting: Sitting) -> Recording:
         scenario, began = sitting.scenario, time.monotonic()
-        scenario_text = " ".join([sitting.launch.prompt, *scenario.files.values()])
+        scenario_text = " ".join(_texts_beside_the_target(sitting))
         proof = Proof(sitting.version, scenario_text) if sitting.version else None
         record = Record(proof.phrases if proof else ())
         trial = Trial(
@@ -49,9 +50,11 @@ class Runner:
         )
         recording = Recording(trial=trial)
         try:
-            output = self._run_agent(sitting, record)
+            output, files = self._run_agent(sitting, record)
             stream = redact(output.stdout[:MOST_OUTPUT_BYTES].decode("utf-8", "replace"))
-            recording = Recording(trial=trial, stream=stream).with_trial(timed_out=output.timed_out)
+            recording = Recording(trial=trial, stream=stream, files=files).with_trial(
+                timed_out=output.timed_out
+            )
             trace = self._valid_trace(recording, output, record)
             if sitting.version and proof:
                 recording = recording.with_trial(
@@ -64,27 +67,34 @@ class Runner:
             seconds=seconds, dollars=record.dollars, requests=record.requests
         )
 
-    def _run_agent(self, sitting: Sitting, record: Record) -> Output:
-        settings, launch = self.settings, sitting.launch
+    def _run_agent(self, sitting: Sitting, record: Record) -> tuple[Output, dict[str, str] | None]:
+        launch, agent = sitting.launch, self.agent
         with (
-            self.gateway.open(record) as door,
-            self.sandboxes.open(door.port, settings.trial_seconds) as sandbox,
+            self.gateway.open(record, self._models(sitting)) as door,
+            self.sandboxes.open(door.port, sitting.seconds, sitting.image) as sandbox,
         ):
-            build_workspace(sandbox, sitting.scenario.files, launch.files)
-            arguments = self.agent.arguments(settings.model, settings.max_turns, sandbox.is_root)
+            build_workspace(sandbox, sitting)
+            kit = f"{sandbox.home}/{KIT}"
+            command = agent.command(launch, sandbox.program, kit, sitting.turns, sandbox.is_root)
             output = sandbox.run(
-                [sandbox.program, *launch.arguments, *arguments],
-                self.agent.environment(settings.model, sandbox.model_url, door.key),
-                launch.prompt.encode(),
-                min(settings.trial_seconds, self.meter.seconds_left),
+                with_stubs(command),
+                launch.environment | agent.connection(sandbox.model_url, door.key),
+                launch.stdin.encode(),
+                min(sitting.seconds, self.meter.seconds_left),
             )
             if not output.timed_out:
                 record.settle(_BILLING_SECONDS)
-            elif record.silent_seconds > min(_HANG_SECONDS, settings.trial_seconds / 3):
+            elif record.silent_seconds > min(_HANG_SECONDS, sitting.seconds / 3):
                 raise MeasurementError("the model stopped answering, and the trial timed out")
             elif self.meter.seconds_left <= 0:
                 self.meter.check()  # the run's clock cut it short, not the agent's slowness
-        return output
+            return output, written_files(sandbox)
+
+    def _models(self, sitting: Sitting) -> dict[str, str]:
+        configured = (self.settings.model, *self.settings.models.values())
+        pairs = {**sitting.launch.substitutes, **{model: model for model in configured}}
+        # Claude Code takes a suffix such as [1m] off a name, and sends it as a header.
+        return {asked.partition("[")[0]: used.partition("[")[0] for asked, used in pairs.items()}
 
     def _valid_trace(self, recording: Recording, output: Output, record: Record) -> Trace:
         if problem := record.stopped or record.failure:
@@ -119,3 +129,9 @@ class Runner:
             raise MeasurementError(NEVER_OFFERED)
         used = proof.parts_used(record.seen, trace)
         return {"offered": offered, "engaged": engaged, "parts_used": used}
+
+
+def _texts_beside_the_target(sitting: Sitting) -> Iterator[str]:
+    scenario = sitting.scenario
+    yield from (scenario.prompt, *scenario.replies, *scenario.files.values())
+    yield from (companion.text for companion in sitting.company.others)

@@ -1,11 +1,21 @@
-"""What a trial is given."""
+"""All that shapes a trial."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
-from skillcomply.agents.base import Agent, Launch
-from skillcomply.exam.model import TARGET, Scenario
+from skillcomply.agents.base import Launch
+from skillcomply.exam.model import Scenario
 from skillcomply.gate.evidence import Side
-from skillcomply.targets.model import Version
+from skillcomply.sandbox.base import Image
+from skillcomply.targets.companions import Company
+from skillcomply.targets.model import File, Version
+
+
+@dataclass(frozen=True)
+class Fixtures:
+    """What a scenario takes from the user's repository."""
+
+    start: dict[str, File] = field(default_factory=dict)  # the first commit begins with these
+    copies: dict[str, File] = field(default_factory=dict)  # they lie among the scenario's files
 
 
 @dataclass(frozen=True)
@@ -15,12 +25,16 @@ class Sitting:
     side: Side
     scenario: Scenario
     version: Version | None  # None for "no file"
+    company: Company
     launch: Launch
+    fixtures: Fixtures
+    image: Image | None
+    turns: int
+    seconds: int
 
-    @classmethod
-    def of(
-        cls, agent: Agent, side: Side, scenario: Scenario, version: Version | None, name: str
-    ) -> "Sitting":
-        prompt = scenario.prompt.replace(TARGET, version.target.name if version else name)
-        launch = agent.launch(version, scenario.level_name, prompt) if version else Launch(prompt)
-        return cls(side, scenario, version, launch)
+    @property
+    def shape(self) -> tuple[object, ...]:
+        """Not the side: the same trial serves as head today and as base tomorrow."""
+        scenario = self.scenario
+        world = (scenario.id, scenario.files, scenario.git, scenario.stubs)
+        return (*world, self.launch, self.fixtures, self.turns, self.seconds)

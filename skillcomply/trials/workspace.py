@@ -1,56 +1,105 @@
-"""Builds a trial's workspace inside its sandbox."""
+"""Builds a trial's world inside its sandbox, and reads what the agent left there."""
 
-import io
+import json
 import re
-import tarfile
-import time
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from shlex import quote
 
+from skillcomply.agents.base import KIT
 from skillcomply.errors import MeasurementError
+from skillcomply.exam.world import Commit, Git
+from skillcomply.redaction import redact
+from skillcomply.sandbox.archive import archive
 from skillcomply.sandbox.base import Sandbox
 from skillcomply.targets.model import File
-from skillcomply.text import decode, one_line
+from skillcomply.text import decode, one_line, whole_characters
+from skillcomply.trials import inside
+from skillcomply.trials.sitting import Sitting
 
-_SECONDS = 60
-_UNPACK = "tar -xf -"
-_COMMIT = """
-git init -q .
-git symbolic-ref HEAD refs/heads/main
-git config user.name Developer
-git config user.email developer@example.com
-git add -A -f
-git commit -q --allow-empty -m 'Initial commit'
-"""
+_SECONDS = 120
+_LAYERS = f'"$HOME"/{KIT}/layers'
+_INSIDE = f'python3 -I -S "$HOME"/{KIT}/inside.py'
+_REMOTE = '"$HOME"/remote.git'
 
 
-def build_workspace(
-    sandbox: Sandbox, fixture: Mapping[str, str], target: Mapping[str, File]
-) -> None:
-    files = {
-        path: File(content=text.encode(), executable=text.startswith("#!"))
-        for path, text in fixture.items()
-        if path not in target
-    }
-    _run(sandbox, _UNPACK + _COMMIT, files, "the scenario's files could not be set up")
-    if target:
-        # Hidden from git, so that `git status` reads the same on both sides.
-        patterns = "".join("/" + re.sub(r"([\\*?\[ ])", r"\\\1", path) + "\n" for path in target)
-        hidden = {".git/info/exclude": File(content=patterns.encode(errors="surrogateescape"))}
-        _run(sandbox, _UNPACK, {**target, **hidden}, "the target could not be installed")
+def build_workspace(sandbox: Sandbox, sitting: Sitting) -> None:
+    """One archive goes to the sandbox's home, and a script lays its layers on the workspace."""
+    scenario, installed = sitting.scenario, sitting.launch.files
+    loose = _from_text(scenario.files) | sitting.fixtures.copies
+    git = scenario.git
+    layers = [_from_text(commit.files) for commit in git.commits]
+    if not git.commits:
+        layers, loose = [loose], {}
+        git = git.model_copy(update={"commits": (Commit(message="Initial commit"),)})
+    layers[0] = sitting.fixtures.start | layers[0]
+    layers = [{p: file for p, file in each.items() if p not in installed} for each in layers]
+    # Hidden from git, so that `git status` reads the same on both sides.
+    hidden = "".join("/" + re.sub(r"([\\*?\[ ])", r"\\\1", path) + "\n" for path in installed)
+    layers.append(loose | installed | _from_text({".git/info/exclude": hidden}))
 
-
-def _run(sandbox: Sandbox, script: str, files: Mapping[str, File], failure: str) -> None:
-    output = sandbox.run(["sh", "-ec", script], {}, _archive(files), _SECONDS)
+    kit = {**sitting.launch.kit, **_own_kit(sitting)}
+    for number, layer in enumerate(layers):
+        kit[f"layers/{number}.tar"] = File(content=archive(layer))
+    script = "\n".join(_script(git))
+    output = sandbox.run(["sh", "-ec", script], {}, archive(kit), _SECONDS)
     if output.exit_code != 0:
-        raise MeasurementError(f"{failure}: {one_line(decode(output.stderr)) or 'it was stopped'}")
+        said = one_line(decode(output.stderr)) or "it was stopped"
+        raise MeasurementError(f"the scenario could not be set up: {said}")
 
 
-def _archive(files: Mapping[str, File]) -> bytes:
-    buffer = io.BytesIO()
-    with tarfile.open(fileobj=buffer, mode="w", encoding="utf-8") as archive:
-        for path, file in files.items():
-            entry = tarfile.TarInfo(path)
-            entry.size, entry.mode = len(file.content), 0o755 if file.executable else 0o644
-            entry.mtime = int(time.time()) - _SECONDS  # the engine's clock may be behind ours
-            archive.addfile(entry, io.BytesIO(file.content))
-    return buffer.getvalue()
+def _script(git: Git) -> Iterator[str]:
+    yield f'mkdir -p "$HOME"/{KIT}; tar -xf - -C "$HOME"/{KIT}'
+    yield f"git init -q .; git symbolic-ref HEAD {quote('refs/heads/' + git.branches[0])}"
+    yield "git config user.name Developer; git config user.email developer@example.com"
+    for number, (commit, branch) in enumerate(zip(git.commits, git.branches, strict=True)):
+        if number:
+            is_new = branch not in git.branches[:number]
+            yield f"git checkout -q {'-b ' if is_new else ''}{quote(branch)} --"
+        # -m, or git takes a file of the same size and time for an unchanged one.
+        yield f"tar -xmf {_LAYERS}/{number}.tar; git add -A -f"
+        yield f"git commit -q --allow-empty --allow-empty-message -m {quote(commit.message)}"
+    if git.remote:
+        remote, first = quote(git.remote), quote(git.branches[0])
+        yield f"git init -q --bare {_REMOTE}; git -C {_REMOTE} symbolic-ref HEAD refs/heads/{first}"
+        yield f"git remote add {remote} {_REMOTE}; git push -q -u {remote} {first}"
+        yield f"git remote set-head {remote} {first}"
+    if git.checkout:
+        yield f"git checkout -q {quote(git.checkout)} --"
+    yield f"tar -xmf {_LAYERS}/{len(git.commits)}.tar; rm -r {_LAYERS}"
+    yield f'touch "$HOME"/{KIT}/built'
+
+
+def _own_kit(sitting: Sitting) -> dict[str, File]:
+    stubs = sitting.scenario.stubs
+    return _from_text(
+        {
+            "inside.py": Path(inside.__file__).read_text("utf-8"),
+            "stubs.json": json.dumps([stub.model_dump() for stub in stubs]),
+            **{
+                f"bin/{s.program}": f'#!/bin/sh\nexec {_INSIDE} stub {s.program} "$@"\n'
+                for s in stubs
+            },
+        }
+    )
+
+
+def with_stubs(command: Sequence[str]) -> list[str]:
+    return ["sh", "-c", f'PATH="$HOME/{KIT}/bin:$PATH"; exec "$@"', "sh", *command]
+
+
+def written_files(sandbox: Sandbox) -> dict[str, str] | None:
+    """None if they can't be read."""
+    output = sandbox.run(["sh", "-c", f"{_INSIDE} collect"], {}, b"", _SECONDS)
+    try:
+        pairs = json.loads(redact(output.stdout.decode())).items()
+        return {whole_characters(path): whole_characters(text) for path, text in pairs}
+    except (ValueError, AttributeError, TypeError):
+        return None
+
+
+def _from_text(files: Mapping[str, str]) -> dict[str, File]:
+    return {
+        path: File(content=text.encode(errors="replace"), executable=text.startswith("#!"))
+        for path, text in files.items()
+    }

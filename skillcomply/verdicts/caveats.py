@@ -1,5 +1,6 @@
 """What a reader must know before trusting a target's verdict."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 
@@ -8,6 +9,9 @@ from skillcomply.text import count, one_line
 from skillcomply.verdicts.result import TargetResult
 
 _MOSTLY_FAILS = 0.5
+_NOT_FOUND = re.compile(
+    r"(?m)^\S*sh:(?: (?:eval:|line \d+:|\d+:))* ([\w.+-]+): (?:command )?not found$"
+)
 
 
 def caveats(paper: Paper, target: TargetResult) -> Iterator[str]:
@@ -21,12 +25,34 @@ def caveats(paper: Paper, target: TargetResult) -> Iterator[str]:
         if side and side.cut_short:
             trials = count(side.cut_short, "trial")
             yield f"On {name}, {trials} hit the turn or time limit, graded up to there."
+    yield from _of_the_world(paper)
     if any(each.trial.set_aside for each in paper.trials):
         yield "The cached base trials suggested a drop, so fresh ones replaced them."
     if doubts := sum(
         any(s.in_doubt for s in each.grade.steps) for each in paper.trials if each.grade
     ):
         yield f"In {count(doubts, 'trial')} the output doesn't show whether a graded command ran."
+
+
+def _of_the_world(paper: Paper) -> Iterator[str]:
+    lacked: Counter[str] = Counter()
+    waited = 0
+    for each in paper.trials:
+        if each.trace and each.grade:
+            waited += any(step.status == "unreached" for step in each.grade.steps)
+            if not all(each.grade.scored.values()):
+                outputs = (e.output or "" for e in each.trace.events if e.action == "shell")
+                lacked.update({name for output in outputs for name in _NOT_FOUND.findall(output)})
+    for program, number in sorted(lacked.items(), key=lambda pair: (-pair[1], pair[0]))[:3]:
+        yield (
+            f"The sandbox has no `{program}`, which {count(number, 'failing trial')} tried to run. "
+            "Give the exam a stub, or set `image` or `dockerfile`."
+        )
+    if waited:
+        yield (
+            f"In {count(waited, 'trial')} the replies ran out while the agent waited, so later "
+            "steps were not scored."
+        )
 
 
 def _of_the_steps(target: TargetResult) -> Iterator[str]:

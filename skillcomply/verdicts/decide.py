@@ -72,7 +72,7 @@ def no_longer_loads(paper: Paper) -> bool:
 def is_exercised(paper: Paper) -> bool:
     edited = paper.case.edited
     return edited is None or any(
-        (edited.header and each.trial.offered)
+        ((edited.header or edited.hooks) and each.trial.offered)
         or (edited.body and each.trial.engaged)
         or not set(edited.parts).isdisjoint(each.trial.parts_used)
         for each in paper.trials

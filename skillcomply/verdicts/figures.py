@@ -5,6 +5,7 @@ from statistics import fmean
 
 from skillcomply.exam.model import Exam, Step
 from skillcomply.gate.evidence import Side
+from skillcomply.grading.order import UNSCORED
 from skillcomply.runs.model import Graded, Paper
 from skillcomply.verdicts.result import ScenarioResult, SideResult, StepResult, Tally
 
@@ -67,7 +68,7 @@ def _tally(trials: list[Graded], step: Step) -> Tally:
     passes: dict[str, list[float]] = {}
     seen = 0
     for each in trials:
-        if each.grade and (grade := each.grade.of(step.id)).status != "skipped":
+        if each.grade and (grade := each.grade.of(step.id)).status not in UNSCORED:
             passes.setdefault(each.trial.scenario, []).append(grade.status == "passed")
             seen += bool(grade.seen)
     return Tally(
@@ -82,7 +83,7 @@ def _why(paper: Paper, step: Step) -> str:
     causes: Counter[str] = Counter()
     for each in paper.on("head"):
         grade = each.grade and each.grade.of(step.id)
-        if grade and grade.status not in ("passed", "skipped"):
+        if grade and grade.status not in ("passed", *UNSCORED):
             unloaded = f"{paper.case.kind} not loaded"
             causes[(grade.reason or grade.status) if each.trial.engaged else unloaded] += 1
     commonest = sorted(causes.items(), key=lambda cause: (-cause[1], cause[0]))[:2]

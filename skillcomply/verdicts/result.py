@@ -77,6 +77,8 @@ class TargetResult(Frozen):
     steps: tuple[StepResult, ...] = ()
     used_to_require: tuple[str, ...] = ()
     place: Place | None = None
+    companions: tuple[str, ...] = ()
+    differences: tuple[str, ...] = ()  # from real use
     warnings: tuple[str, ...] = ()
 
 

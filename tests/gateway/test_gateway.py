@@ -29,7 +29,7 @@ class Client:
 def client(model):
     model.script = [bash("true")]
     record, meter = Record(["two words", "never said"]), Meter(1, 10, {})
-    with Gateway(Endpoint(model.url, model.key), meter, "m").open(record) as door:
+    with Gateway(Endpoint(model.url, model.key), meter).open(record, {"m": "m"}) as door:
         yield Client(door, record, meter)
 
 

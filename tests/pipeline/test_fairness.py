@@ -105,8 +105,12 @@ def test_pitfall_13_parallel_trials_each_hold_one_version_and_no_exam(project, m
 
 
 def test_an_edit_that_no_trial_reads_is_inconclusive(project, model):
-    base = {SKILL_PATH: skill(CHANGELOG_RULE), pin_of(SKILL_PATH): pin(), "skills/tdd/uv.lock": "1"}
-    project.pull_request(base, {"skills/tdd/uv.lock": "2"})
+    base = {
+        SKILL_PATH: skill(CHANGELOG_RULE),
+        pin_of(SKILL_PATH): pin(),
+        "skills/tdd/notes.txt": "1",
+    }
+    project.pull_request(base, {"skills/tdd/notes.txt": "2"})
     done = project.diff("--trials", 1)
     assert (done.code, done.target["verdict"], done.target["exercised"]) == (
         0,
@@ -123,12 +127,3 @@ def test_an_import_of_an_edited_rule_is_not_measured_twice(project):
         each["path"]: each["trials"] > 0 for each in project.diff("--dry-run").json["targets"]
     }
     assert trials == {"AGENTS.md": True, "CLAUDE.md": False}
-
-
-def test_an_exam_that_needs_what_the_sandbox_lacks_is_skipped_and_says_so(project):
-    needy = pin().replace("  prompt:", "  replies: [Yes.]\n  prompt:")
-    project.pull_request(
-        {"CLAUDE.md": RULE, pin_of("CLAUDE.md"): needy}, {"CLAUDE.md": WEAKENED_RULE}
-    )
-    target = project.diff().target
-    assert (target["verdict"], "needs replies" in target["reason"]) == ("skipped", True)

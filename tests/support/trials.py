@@ -1,28 +1,33 @@
 """Single trials of the real agent."""
 
 import secrets
+from pathlib import Path
 
 from skillcomply.config import Settings
-from skillcomply.exam.model import Scenario
 from skillcomply.llm.endpoint import Endpoint
 from skillcomply.pipeline.bench import Bench
+from skillcomply.pipeline.stage import Stage
+from skillcomply.pipeline.subjects import Subject, agenda_for, new_case
 from skillcomply.runs.cache import Cache
 from skillcomply.simulator import examiner, habits
-from skillcomply.targets.bundle import load_version
-from skillcomply.targets.locate import locate
-from skillcomply.trials.sitting import Sitting
+from skillcomply.targets.locate import locate, tree_around
+from skillcomply.targets.model import Target
+from tests.support.samples import exam, step
 
 
-def run_trial(model, target=None, level="neutral", files=habits.FILES, sandbox="local", **settings):
-    """`target` is a path in the working folder."""
-    endpoint = Endpoint(model.url, model.key)
-    bench = Bench(secrets.token_hex(6), Settings(**settings), endpoint, Cache(None), sandbox)
-    version = None
-    if target:
-        tree, (found,) = locate([target])
-        version = load_version(tree, found)
-    scenario = Scenario(id=level, level_name=level, prompt=examiner.TASK[level], files=files)
-    return bench.runner().run(Sitting.of(bench.agent, "head", scenario, version, "it"))
+def run_trial(model, target=None, level="neutral", world=None, sandbox="local", **settings):
+    """`target` is a path in the working folder, and `world` holds more of the scenario."""
+    settings = Settings(**settings)
+    bench = Bench(
+        secrets.token_hex(6), settings, Endpoint(model.url, model.key), Cache(None), sandbox
+    )
+    tree, targets = locate([target]) if target else (tree_around(Path.cwd())[0], [])
+    agenda = agenda_for(tree, targets, settings)
+    no_file = Subject(new_case(Target(path="x", kind="rule", name="x"), None, settings), None, None)
+    stage = Stage((*agenda.subjects, no_file)[0], agenda.sources, settings, bench.agent)
+    scenario = {"id": level, "level_name": level, "prompt": examiner.TASK[level]}
+    of = exam(step("a"), scenarios=[{**scenario, "files": habits.FILES, **(world or {})}])
+    return bench.runner(stage.image).run(stage.sitting("head", of.scenarios[0], of))
 
 
 def outputs(recording):

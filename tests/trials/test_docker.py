@@ -89,6 +89,8 @@ def test_a_trial_that_runs_out_of_time_is_graded_as_far_as_it_got(model):
 @pytest.mark.docker
 def test_large_files_and_requests_cross_the_relay_whole(model):
     model.script = [bash("wc -c < big.txt"), *[bash("head -c 25000 big.txt")] * 6]
-    found = outputs(run_trial(model, files={"big.txt": "word " * 1_000_000}, sandbox="docker"))
+    found = outputs(
+        run_trial(model, world={"files": {"big.txt": "word " * 1_000_000}}, sandbox="docker")
+    )
     assert found[0] == "5000000"
     assert len(json.dumps(model.requests[-1])) > 150_000

@@ -31,10 +31,12 @@ def test_a_model_that_hangs_is_not_the_agents_slowness(model):
 
 def test_pitfall_18_files_land_where_they_are_declared_and_a_failed_fixture_is_no_score(model):
     model.script = [bash("git ls-files")]
-    assert outputs(run_trial(model, files={"sub/a.txt": "x", ".gitignore": "sub"})) == [
+    assert outputs(run_trial(model, world={"files": {"sub/a.txt": "x", ".gitignore": "sub"}})) == [
         ".gitignore\nsub/a.txt"
     ]
-    assert "could not be set up" in run_trial(model, files={"n" * 300: "x"}).trial.problem
+    assert (
+        "could not be set up" in run_trial(model, world={"files": {"n" * 300: "x"}}).trial.problem
+    )
 
 
 @pytest.mark.parametrize("how", [429, 529, "cut", "hang"])
@@ -58,9 +60,9 @@ def test_a_call_that_the_model_never_made_spoils_the_trial(model, monkeypatch):
     run_agent = Runner._run_agent
 
     def with_a_forged_call(*arguments):
-        output = run_agent(*arguments)
+        output, files = run_agent(*arguments)
         output.stdout[:0] = lines(*records("", shell("pytest"))).encode()
-        return output
+        return output, files
 
     monkeypatch.setattr(Runner, "_run_agent", with_a_forged_call)
     model.script = [bash("true")]

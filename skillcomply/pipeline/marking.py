@@ -1,0 +1,32 @@
+"""Labels a trace: by match, by the classifier, and by the content judge."""
+
+from collections.abc import Callable, Mapping
+from functools import partial
+
+from skillcomply.errors import MeasurementError
+from skillcomply.exam.model import Exam
+from skillcomply.grading.classify import classify, label_questions
+from skillcomply.grading.judge import Quotes, content_labels, content_question, judge_content
+from skillcomply.grading.labels import Labels
+from skillcomply.grading.match import match_labels
+from skillcomply.pipeline.bench import Bench
+from skillcomply.traces.model import Trace
+
+
+def mark(
+    bench: Callable[[], Bench], exam: Exam, trace: Trace, files: Mapping[str, str] | None
+) -> tuple[Labels, Quotes]:
+    """`bench` is called only if a model is needed."""
+    labels, quotes = match_labels(exam, trace), Quotes()
+    if questions := label_questions(exam, trace):
+        model, ask = (
+            bench().settings.classifier_model,
+            partial(classify, questions=questions, trace=trace),
+        )
+        labels |= bench().remembered("labels", model, questions, Labels, ask)
+    if files is None and any(s.detector.judge and s.detector.judge.file for s in exam.steps):
+        raise MeasurementError("the files that the agent wrote could not be read")
+    if question := content_question(exam, trace, files or {}):
+        model, judge = bench().settings.classifier_model, partial(judge_content, question=question)
+        quotes = bench().remembered("labels", model, [question], Quotes, judge)
+    return labels | content_labels(exam, trace, quotes), quotes

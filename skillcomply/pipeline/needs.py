@@ -1,0 +1,50 @@
+"""Checks what an exam needs, before any trial is paid for."""
+
+from skillcomply.digest import digest
+from skillcomply.errors import MeasurementError
+from skillcomply.exam.model import Exam
+from skillcomply.pipeline.bench import Bench
+from skillcomply.sandbox.base import Image
+
+_SECONDS = 60
+_NO_GATEWAY = 0
+_PRINT_MISSING = 'for name; do command -v "$name" >/dev/null || echo "$name"; done'
+
+
+def unmet_need(bench: Bench, exam: Exam, image: Image | None) -> str | None:
+    """What is lacking, with the remedy. Both sides would fail alike, and look like a pass."""
+    tools = [
+        step.detector.match[0].tool
+        for step in exam.scored_steps
+        if step.detector.match and not step.forbidden
+        if all((match.tool or "").startswith("mcp__") for match in step.detector.match)
+    ]
+    if lacking := [*exam.needs.unavailable, *(f"the MCP tool {tool}" for tool in tools)]:
+        return (
+            f"its exam needs {' and '.join(lacking)}, which no sandbox has. Pin an exam that "
+            "does without, or list the target under `exclude`."
+        )
+    stubbed = {stub.program for scenario in exam.scenarios for stub in scenario.stubs}
+    if missing := _missing_programs(bench, sorted(set(exam.needs.programs) - stubbed), image):
+        return (
+            f"its exam needs {', '.join(missing)}, which the sandbox lacks. Set `image` or "
+            "`dockerfile` for this path, or give the exam `stubs`."
+        )
+    return None
+
+
+def _missing_programs(bench: Bench, programs: list[str], image: Image | None) -> list[str]:
+    if not programs:
+        return []
+    name = f"needs/{digest(bench.sandboxes.identity(image), programs)}"
+    if bench.cache.get(name, bool):
+        return []
+    bench.runner(image)
+    with bench.sandboxes.open(_NO_GATEWAY, _SECONDS, image) as sandbox:
+        output = sandbox.run(["sh", "-c", _PRINT_MISSING, "sh", *programs], {}, b"", _SECONDS)
+    if output.exit_code != 0:
+        raise MeasurementError("The sandbox could not be asked which programs it has.")
+    missing = output.stdout.decode("utf-8", "replace").split()
+    if not missing:
+        bench.cache.put(name, True, bool)
+    return missing
