@@ -67,5 +67,5 @@ class Agent(Protocol):
 
     def loads_on_demand(self, version: Version) -> bool: ...
 
-    def finds_in_place(self, version: Version) -> bool:
-        """Whether the agent would find it where the repository keeps it."""
+    def scope(self, version: Version) -> str | None:
+        """The folder in which it loads, as the repository keeps it; None if it doesn't."""

@@ -120,8 +120,8 @@ class ClaudeCode:
     def loads_on_demand(self, version: Version) -> bool:
         return version.target.kind != "agent" and bool(version.header.fields.get("paths"))
 
-    def finds_in_place(self, version: Version) -> bool:
-        return claude_layout.is_found_in_place(version)
+    def scope(self, version: Version) -> str | None:
+        return claude_layout.scope(version)
 
 
 def _is_only_by_hand(version: Version) -> bool:

@@ -9,7 +9,9 @@ from skillcomply.targets.model import MEMORY_FILES, File, Version
 from skillcomply.targets.trivia import EVALS
 
 _LOADED_AT_START = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")
-_IN_PROJECT = re.compile(r"(^|/)\.claude/(skills/[^/]+/SKILL\.md|(rules|agents)/.+\.md)$")
+_IN_PROJECT = re.compile(
+    r"((?:.*/)??)(\.claude/(skills/[^/]+/SKILL|(rules|agents)/.+|CLAUDE)|CLAUDE(\.local)?|AGENTS)\.md"
+)
 _LOADER = ".claude/rules/project.md"
 
 
@@ -26,7 +28,7 @@ def installed_files(versions: Sequence[Version]) -> dict[str, File]:
         main = _installed_path(version)
         if main not in files:
             files = _files_of(version, main) | files
-            memories += [main] if _is_memory(version) else []
+            memories += [main] if _stays_in_place(version) else []
     has_claude_md = not files.keys().isdisjoint(_LOADED_AT_START)
     # These would load only once the agent read a file beside them, or not at all.
     late = [
@@ -42,16 +44,19 @@ def installed_files(versions: Sequence[Version]) -> dict[str, File]:
 
 
 def _files_of(version: Version, main: str) -> dict[str, File]:
-    places = {
+    return {
         posixpath.normpath(posixpath.join(posixpath.dirname(main), name)) if name else main: file
         for name, file in version.parts.items()
         if not (version.target.kind == "skill" and EVALS.search(name))
     }
-    return {path: file for path, file in places.items() if not path.startswith("../")}
 
 
-def _is_memory(version: Version) -> bool:
-    return posixpath.basename(version.target.path) in MEMORY_FILES
+def _stays_in_place(version: Version) -> bool:
+    """So does a rule whose imports would lie outside the workspace if it moved."""
+    path = PurePosixPath(version.target.path)
+    if version.target.kind != "rule" or path.name in MEMORY_FILES:
+        return version.target.kind == "rule"
+    return any(each.startswith("../") for each in _files_of(version, _among_rules(path)))
 
 
 def _installed_path(version: Version) -> str:
@@ -60,14 +65,16 @@ def _installed_path(version: Version) -> str:
         return f".claude/skills/{skill_folder(version)}/{path.name}"
     if version.target.kind == "agent":
         return f".claude/agents/{path.name}"
-    if _is_memory(version):
-        return str(path)
+    return str(path) if _stays_in_place(version) else _among_rules(path)
+
+
+def _among_rules(path: PurePosixPath) -> str:
     rules = next((folder for folder in path.parents if folder.name == "rules"), path.parent)
     return f".claude/rules/{path.relative_to(rules).with_suffix('.md')}"
 
 
-def is_found_in_place(version: Version) -> bool:
-    return version.plugin is not None or any(
-        posixpath.basename(path) in MEMORY_FILES or _IN_PROJECT.search(path)
-        for path in (version.target.path, *version.target.aliases)
-    )
+def scope(version: Version) -> str | None:
+    if version.is_published:
+        return ""
+    found = filter(None, map(_IN_PROJECT.fullmatch, (version.target.path, *version.target.aliases)))
+    return min((each[1] for each in found), key=len, default=None)

@@ -54,6 +54,13 @@ def build_parser() -> ArgumentParser:
     plan.add_argument("target", type=Path, metavar="TARGET", help=_TARGET_HELP)
     plan.add_argument("--pin", action="store_true", help="save it under .skillcomply/exams/")
     plan.add_argument("--force", action="store_true", help="write a new one, even if one is pinned")
+    plan.add_argument(
+        "--evals",
+        nargs="?",
+        const="",
+        metavar="PATH",
+        help="ask no model, and add the cases of skill-creator or `claude plugin eval` instead",
+    )
     _add_models(plan)
     _add_cache(plan)
 

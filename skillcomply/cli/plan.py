@@ -8,6 +8,7 @@ from skillcomply.cli.common import bench_without_agent, setting_flags, shown_pat
 from skillcomply.config import read_settings
 from skillcomply.console import progress, show, show_json
 from skillcomply.errors import InputError
+from skillcomply.exam.evals import import_evals
 from skillcomply.exam.model import Exam
 from skillcomply.exam.pins import pin_path, read_pin
 from skillcomply.pipeline.estimate import estimate_one
@@ -17,7 +18,7 @@ from skillcomply.report import wording
 from skillcomply.report.markup import blocks
 from skillcomply.report.terminal import render_exam
 from skillcomply.runs.files import write_text
-from skillcomply.targets.locate import locate
+from skillcomply.targets.locate import locate, tree_around
 
 
 def plan(options: Namespace) -> int:
@@ -30,12 +31,18 @@ def plan(options: Namespace) -> int:
     subject = as_it_stands(tree, target, settings, pin)
     bench = bench_without_agent(options, settings, tree.root)
     bench.asks_again = options.force
-    exam = pin or examine(bench, subject).model_copy(update={"names": ()})
+    if options.evals is None or not subject.head:
+        exam = pin or examine(bench, subject).model_copy(update={"names": ()})
+    else:
+        place = tree_around(Path(options.evals))[1] if options.evals else None
+        exam, left_out = import_evals(tree, subject.head, place, pin)
+        for line in left_out:
+            progress(f"warning: not imported: {line}")
 
     path = tree.root / pin_path(target.path)
-    if options.pin and not pin:
+    if options.pin and exam != pin:
         _save(path, exam)
-    is_pinned = bool(pin or options.pin)
+    is_pinned = exam == pin or bool(options.pin)
     subject.pin = exam
     run, diff = (estimate_one(subject, settings, compared) for compared in (False, True))
     if options.json:

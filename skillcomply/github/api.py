@@ -80,6 +80,7 @@ class Api:
         if not job.token:
             raise InputError("The input `github_token` is empty. Leave it out to use the job's.")
         self._job = job
+        self._runs: dict[int, dict[str, Any]] = {}
         # PyGithub's own retries repeat a POST at once, which would post a comment many times.
         github = Github(
             auth=Auth.Token(job.token),
@@ -110,9 +111,9 @@ class Api:
         )
         return Pull.of(fields, self._job.repository)
 
-    def open_pull_at(self, owner: str, branch: str, sha: str) -> Pull | None:
+    def open_pull_at(self, sha: str, **filters: Any) -> Pull | None:
         def find() -> list[int]:
-            pulls = self._repository.get_pulls(state="open", head=f"{owner}:{branch}")
+            pulls = self._repository.get_pulls(state="open", **filters)
             return [pull.number for pull in pulls if pull.head.sha == sha]
 
         return next(map(self.pull, self._call("list the pull requests", find)), None)
@@ -190,7 +191,10 @@ class Api:
             return [(a.id, a.workflow_run.id) for a in found if a.name == name and not a.expired]
 
         for artifact, run_id in sorted(self._call("list artifacts", listing), reverse=True):
-            run = self._call("read a workflow run", partial(self._run_fields, run_id))
+            if run_id not in self._runs:
+                read = partial(self._run_fields, run_id)
+                self._runs[run_id] = self._call("read a workflow run", read)
+            run = self._runs[run_id]
             source = (run.get("head_repository") or {}).get("full_name", "")
             is_ours = source.lower() == self._job.repository.lower()
             if is_ours and run["path"].partition("@")[0] == self._job.workflow_path:

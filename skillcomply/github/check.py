@@ -27,6 +27,10 @@ FAILURE_STANDS = (
     "comment `/skillcomply accept REASON`."
 )
 _NO_SPENDING = "It has no stored trials, and this run may pay for none."
+_STARTED_AFRESH = (
+    "The trials behind this commit's earlier failure had another model, image, exam or setting, "
+    "so they no longer count."
+)
 _CAN_WRITE_CACHE = ("pull_request", "push", "schedule", "workflow_dispatch")
 
 
@@ -72,6 +76,8 @@ class Check:
         return history.between(pull.base, pull.head) if self._is_queued else history.of_pull(pull)
 
     def run(self, request: Request, comparison: Comparison | None = None) -> int:
+        if self._yields_status():
+            self._status.is_silent = True
         self._status.begin()
         try:
             return self._decide(request, comparison or self.comparison())
@@ -83,13 +89,28 @@ class Check:
             self._status.settle("error", str(error))
             raise
 
+    def _yields_status(self) -> bool:
+        """A status belongs to a commit, so a second pull request could overwrite the first's."""
+        pull, default = self._pull, self._job.event.get("repository", {}).get("default_branch")
+        if self._is_queued or default in (None, pull.base_branch):
+            return False
+        with tolerated():
+            if self._api.open_pull_at(pull.head, base=default):
+                annotate(
+                    "notice", f"This commit's status is left to its pull request into {default}."
+                )
+                return True
+        return False
+
     def _decide(self, request: Request, comparison: Comparison) -> int:
         job, evidence = self._job, self._evidence
         agenda = comparison.agenda(job.flags)
+        has_failed = self._has_failed(agenda, request)
         if agenda.subjects:
             evidence.fetch()
-            if self._would_roll_again(agenda, request):
-                return self._let_failure_stand()
+        # Starting afresh would give a real regression a second chance to slip through.
+        if has_failed and not evidence.is_whole(self._pull.head):
+            return self._let_failure_stand()
         if request.accepted_by:
             contents = tuple(each.case.content for each in agenda.subjects)
             who = {"by": request.accepted_by, "reason": request.reason}
@@ -104,7 +125,7 @@ class Check:
         )
         run = measure(agenda, options)
         if agenda.subjects:
-            run = self._with_late_acceptances(run)
+            run = self._brought_up_to_date(run, has_failed)
             if request.may_spend:
                 evidence.record(self._pull.head)
             evidence.hand_over()
@@ -117,8 +138,8 @@ class Check:
         self._status.settle(state_for(result.exit_code), _description(result))
         return result.exit_code
 
-    def _would_roll_again(self, agenda: Agenda, request: Request) -> bool:
-        """Starting afresh would give a real regression a second chance to slip through."""
+    def _has_failed(self, agenda: Agenda, request: Request) -> bool:
+        """Whether trials that this run would add to have already failed the commit."""
         if request.accepted_by or all(subject.case.ruling for subject in agenda.subjects):
             return False
         try:
@@ -127,8 +148,7 @@ class Check:
             if request.rerun:
                 raise
             return False
-        has_failed = verdict is not None and verdict.state == "failure"
-        return has_failed and not self._evidence.is_whole(self._pull.head)
+        return verdict is not None and verdict.state == "failure"
 
     def _let_failure_stand(self) -> int:
         self.failure_stood = True
@@ -138,14 +158,15 @@ class Check:
         self._status.settle("failure", FAILURE_STANDS)
         return EXIT_GATE_FAILED
 
-    def _with_late_acceptances(self, run: Run) -> Run:
-        """A maintainer may have accepted while the trials ran."""
-        if run.manifest.interrupted or not run.manifest.dollars:
-            return run
-        self._evidence.fetch()
-        manifest = run.manifest.model_copy(
-            update={"acceptances": tuple(self._evidence.acceptances)}
-        )
+    def _brought_up_to_date(self, run: Run, has_failed: bool) -> Run:
+        manifest = run.manifest
+        if not manifest.interrupted:
+            self._evidence.fetch()  # a maintainer may have accepted while the trials ran
+        payers = {each.trial.run for paper in run.papers for each in paper.on("head")}
+        notes = [_STARTED_AFRESH] if has_failed and payers == {manifest.setup.id} else []
+        acceptances = tuple(self._evidence.acceptances)
+        changes = {"acceptances": acceptances, "notes": (*manifest.notes, *notes)}
+        manifest = manifest.model_copy(update=changes)
         RunFolder(self._job.folder / "run").save_manifest(manifest)
         return Run(manifest, run.papers)
 

@@ -23,7 +23,8 @@ def await_maintainer(job: Job, api: Api, pull: Pull) -> int:
         subjects = comparison.agenda(job.flags).subjects
     except InputError:
         comparison, subjects = None, []  # the check meets it again, and reports it
-    waiting = [s.case.path for s in subjects if not (s.case.ruling or s.case.is_advice)]
+    cases = (subject.case for subject in subjects)
+    waiting = [c.path for c in cases if not (c.ruling or c.is_advice or c.policy.advisory)]
     with tolerated():
         if api.statuses(pull.head):
             progress("This commit already has a status, which stays.")
@@ -55,7 +56,8 @@ def on_workflow_run(job: Job) -> int:
     if run["event"] == "pull_request" and (source != job.repository or by_dependabot):
         api = Api(job)
         # The event's own list of pull requests is empty for a fork.
-        if pull := api.open_pull_at(source.split("/")[0], run["head_branch"], run["head_sha"]):
+        branch = f"{source.split('/')[0]}:{run['head_branch']}"
+        if pull := api.open_pull_at(run["head_sha"], head=branch):
             return await_maintainer(job, api, pull)
     progress("That run belongs to no open pull request that lacks secrets.")
     return EXIT_PASSED

@@ -68,6 +68,9 @@ class Job:
 
     @property
     def workflow_path(self) -> str:
+        """Of the workflow that measures. The one for forks follows it."""
+        if self.event_name == "workflow_run":
+            return str(self.event["workflow_run"].get("path", "")).partition("@")[0]
         reference = self.environment.get("GITHUB_WORKFLOW_REF", "")
         return reference.removeprefix(f"{self.repository}/").partition("@")[0]
 

@@ -38,15 +38,20 @@ class CommitStatus:
     def __init__(self, job: Job, api: Api, sha: str) -> None:
         self._job, self._api, self._sha = job, api, sha
         self._owed = job.folder / "owed-status.json"
+        self.is_silent = False
 
     def begin(self) -> None:
+        if self.is_silent:
+            return
         self._owe("error", _UNFINISHED)
         with tolerated():
             self._api.set_status(self._sha, "pending", "Comparing base and head")
 
     def settle(self, state: State, description: str) -> None:
-        self._owe(state, description)
         set_outputs(self._job, status=state)
+        if self.is_silent:
+            return
+        self._owe(state, description)
         with tolerated():
             self._api.set_status(self._sha, state, description)
             self._owed.unlink()

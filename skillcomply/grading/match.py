@@ -7,6 +7,8 @@ from skillcomply.grading.labels import Labels
 from skillcomply.patterns import found, found_in_lines, glob_matches
 from skillcomply.traces.model import Event, Part, Position, Trace
 
+_SCRATCH = ("/tmp/", "/var/tmp/", "$TMPDIR/")
+
 
 def match_labels(exam: Exam, trace: Trace) -> Labels:
     return {step.id: _positions(step, exam, trace) for step in exam.steps if step.detector.match}
@@ -46,6 +48,8 @@ class _Subject:
         if self.file is None and match.action in ("edit", "read") and self._paths(match):
             return any(replace(self, file=path).meets(match) for path in self._paths(match))
         event, part = self.event, self.part
+        if self.file and self._is_scratch(self.file) and not (match.path or "").startswith("/"):
+            return False
         return (
             match.action in (None, *part.actions)
             and match.tool in (None, event.tool)
@@ -58,6 +62,11 @@ class _Subject:
             and _holds(match.output, event.output)
             and not any(map(self.meets, match.unless))
         )
+
+    def _is_scratch(self, path: str) -> bool:
+        """A log in /tmp is no edit of the project's, unless the step asks for it by its path."""
+        is_outside = bool(self.trace.workspace) and path.startswith(_SCRATCH)
+        return is_outside and path in self.part.writes
 
     def _is_named(self, name: str) -> bool:
         return self.event.name in (self.target_names if name in self.target_names else {name})

@@ -48,7 +48,8 @@ class AnthropicModel:
                 system=system,
                 messages=messages,
                 output_config={"format": {"type": "json_schema", "schema": schema}},
-                timeout=max(1.0, min(_TIMEOUT_SECONDS, self._meter.seconds_left)),
+                # Each retry gets the whole time-out again.
+                timeout=max(1.0, min(_TIMEOUT_SECONDS, self._meter.seconds_left / (1 + _RETRIES))),
             )
         except anthropic.APIStatusError as error:
             said = error_message(error.body) or error.message

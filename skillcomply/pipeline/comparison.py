@@ -30,6 +30,7 @@ from skillcomply.text import one_line
 
 _LIST_ITEM = re.compile(r"^\s*(?:[-*+]|\d+[.)]|#{2,} +(?:Step )?\d+[.:)]?) +(\S.*)", re.MULTILINE)
 _MOST_LISTED = 12
+_ON_BASE = " on the base branch (mend it in a pull request that changes no target)"
 
 
 @dataclass(frozen=True)
@@ -53,7 +54,7 @@ class Comparison:
     @cached_property
     def settings(self) -> Settings:
         try:
-            return read_settings(self.tip, " on the base branch")
+            return read_settings(self.tip, _ON_BASE)
         except InputError:
             # The pull request that mends them must be able to pass.
             mends = len({t.read_if_present(SETTINGS_PATH) for t in (self.base, self.head)}) > 1
@@ -88,18 +89,21 @@ class Comparison:
         sources = Sources(Neighbours(self.base), Neighbours(self.head), self.tip)
         agenda = Agenda(settings, sources, subjects, self.base.commit, self.head_commit)
         review_proposals(agenda, self.base, self.head)
+        if settings.advisory:
+            agenda.notes, agenda.problems = agenda.notes + agenda.problems, []
         return agenda
 
     def _subject(self, change: Change, settings: Settings, agent: Agent) -> Subject:
         base = load_version(self.base, change.base) if change.base else None
         head = load_version(self.head, change.head) if change.head else None
         old_path = (change.base or change.target).path
-        pinned_as, pin = self._pin(old_path)
+        path_on_tip = self._path_on_tip(old_path) if base else old_path
+        pinned_as, pin = self._pin(path_on_tip)
         subject = Subject(new_case(change.target, head, settings), base, head, pin)
         subject.update(
             change=change.kind,
             base_path=base and old_path,
-            policy=settings.policy_for(old_path),  # so that a move can't escape an override
+            policy=settings.policy_for(path_on_tip),  # so that a move can't escape an override
             head_fault=head and agent.why_unloaded(head),
             edited=_edited(subject.edit, change.hooks) if subject.edit else Edited(body=True),
             place=_first_edited_line(subject.edit) if subject.edit else None,
@@ -110,8 +114,11 @@ class Comparison:
             place = subject.case.place or Place(file=max(change.hooks))
             subject.update(content=digest(subject.case.content, change.hooks), place=place)
             subject.note(f"Its plugin's hooks or manifest change: {', '.join(change.hooks)}.")
+        if change.kind == "added" and head and (hidden := self._hidden_by(head)):
+            subject.note(f"Claude Code will stop reading {hidden}. Import it with `@AGENTS.md`.")
         wanted = pin_path(change.target.path)
-        if head and pin and pinned_as != change.target.path and not self.head.mode(wanted):
+        is_astray = pinned_as != change.target.path and path_on_tip == old_path
+        if head and pin and is_astray and not self.head.mode(wanted):
             subject.note(f"Its pinned exam is {pin_path(pinned_as)}. Move that to {wanted}.")
         if base and head and base.target.name != head.target.name:
             subject.note(f"Its name changed from {base.target.name} to {head.target.name}.")
@@ -119,19 +126,33 @@ class Comparison:
             subject.note(f"On base, {base.target.header_fault}. Head mends that.")
         return subject
 
+    def _hidden_by(self, new: Version) -> str | None:
+        agents = new.path_of("AGENTS.md")
+        hides = new.target.path == new.path_of("CLAUDE.md") and agents not in new.files
+        return agents if hides and self.head.mode(agents) else None
+
+    def _path_on_tip(self, path: str) -> str:
+        """The base branch may have moved the target since this branch left it."""
+        return path if self.tip.mode(path) else self._moves_on_tip.get(path, path)
+
+    @cached_property
+    def _moves_on_tip(self) -> dict[str, str]:
+        changes = find_changes(self.base, self.tip)
+        return {each.base.path: each.head.path for each in changes if each.base and each.head}
+
     def _pin(self, path: str) -> tuple[str, Exam | None]:
         """With the path that it is pinned under, which may be one that the target has left."""
         pinned = {pinned_target(each) for each in self.tip.under(PIN_FOLDER)}
         if path not in pinned and (orphans := {p for p in pinned if not self.tip.mode(p)}):
             earlier = self.repository.earlier_paths(self.tip.commit, path)
             path = next((each for each in earlier if each in orphans), path)
-        return path, read_pin(self.tip, path, " on the base branch")
+        return path, read_pin(self.tip, path, _ON_BASE)
 
 
 def _edited(edit: Edit, hooks: dict[str, str]) -> Edited:
     old, new = edit.base.header, edit.head.header
-    body = old.body != new.body
-    header = "" in edit.parts and (old.fields != new.fields or not body)
+    body = old.body.split() != new.body.split()
+    header = old.fields != new.fields or (edit.parts == [""] and not body)
     return Edited(header=header, body=body, parts=tuple(filter(None, edit.parts)), hooks=hooks)
 
 

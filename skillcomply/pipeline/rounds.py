@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from statistics import mode
 
 from skillcomply.console import progress
 from skillcomply.gate import sequential
@@ -14,7 +15,6 @@ from skillcomply.verdicts.decide import decide, no_longer_loads, why_no_score
 
 USUAL_TRIALS = 3  # for each scenario and side, where no gate chooses
 _MOST_FRUITLESS_ROUNDS = 2
-_TOO_MANY_BROKE = "Too many trials were not measured. The report gives each one's reason."
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,10 @@ class Rounds:
             fruitful = self._run(wanted)
             for seat in wanted:
                 fruitless[seat] = 0 if seat in fruitful else fruitless[seat] + 1
-        return _TOO_MANY_BROKE if self._gave_up() else None
+        if self._gave_up():
+            problems = [each.trial.problem for each in self._paper.trials if each.trial.problem]
+            return f"too many trials gave no score: {mode(problems or ['no required step arose'])}"
+        return None
 
     def _gave_up(self) -> bool:
         """The gate also stops when broken trials have used up its attempts."""

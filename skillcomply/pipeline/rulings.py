@@ -19,8 +19,12 @@ def ruling_for(subject: Subject, change: Change, agent: Agent, settings: Setting
                 "it has a pinned exam and was deleted, which a maintainer must accept"
             )
         return _skipped("deleted, so there is nothing to run")
-    if base and head and agent.finds_in_place(base) and not agent.finds_in_place(head):
-        return _regressed("it is no longer in a folder that the agent reads")
+    if base and head:
+        was, now = agent.scope(base), agent.scope(head)
+        if was is not None and now is None:
+            return _regressed("it is no longer in a folder that the agent reads")
+        if subject.pin and was == "" and now:
+            return _regressed(f"it has a pinned exam, and now loads only for work in {now}")
     if not (base and subject.edit) or change.hooks:
         return None
     if not subject.edit.parts:

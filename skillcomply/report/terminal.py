@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from textwrap import fill, indent
 
-from skillcomply.exam.model import Exam
+from skillcomply.exam.model import Exam, Scenario
 from skillcomply.report import wording
 from skillcomply.report.markup import blocks
 from skillcomply.report.timeline import columns
@@ -72,7 +72,21 @@ def render_exam(exam: Exam) -> str:
         for step in exam.steps
     ]
     scenarios = (
-        f"{each.id} (files: {', '.join(each.files) or 'none'})\n{indent(each.prompt.strip(), '  ')}"
+        f"{each.id} ({_world(each)})\n{indent(each.prompt.strip(), '  ')}"
         for each in exam.scenarios
     )
-    return blocks(columns(steps), *scenarios)
+    needs = ", ".join((*exam.needs.programs, *exam.needs.unavailable))
+    return blocks(columns(steps), *scenarios, needs and f"Needs: {needs}.")
+
+
+def _world(scenario: Scenario) -> str:
+    parts = {
+        "starts from": ["the repository"] if scenario.repository else [],
+        "files": [*scenario.files, *scenario.copies],
+        "branches": scenario.git.branches,
+        "stubs": [stub.program for stub in scenario.stubs],
+        "web": [each.search or each.fetch or "anything" for each in scenario.web],
+        "replies": [f"“{one_line(reply, 40)}”" for reply in scenario.replies],
+    }
+    listed = (f"{key}: {', '.join(dict.fromkeys(each))}" for key, each in parts.items() if each)
+    return "; ".join(listed) or "an empty repository"

@@ -97,9 +97,9 @@ def worth(target: TargetResult) -> str:
     if target.verdict == "inconclusive":
         return f"After {trials}, {hides}."
     if target.smallest_visible_drop is None:
-        return f"The changed text reached the model, but {trials} are too few to prove any drop."
+        return f"Changed text reached the model, but {trials} are too few to prove any drop."
     return (
-        f"The changed text reached the model. {trials} would have shown one step falling by "
+        f"Changed text reached the model. {trials} would have shown one step falling by "
         f"{round(100 * target.smallest_visible_drop)} points; a smaller drop can hide."
     )
 

@@ -5,7 +5,7 @@ import re
 
 from skillcomply.errors import InputError
 from skillcomply.targets.model import OUR_FOLDER, File, Target, Version
-from skillcomply.targets.plugins import plugin_name, plugin_root
+from skillcomply.targets.plugins import is_listed, plugin_name, plugin_root
 from skillcomply.targets.tree import Tree
 from skillcomply.text import decode
 
@@ -74,7 +74,10 @@ def load_version(tree: Tree, target: Target) -> Version:
             )
     root = plugin_root(tree, target.path)
     plugin = None if root is None else plugin_name(tree, root)
-    return Version(target=target, files=files, plugin=plugin, plugin_root=root)
+    published = root is not None or is_listed(tree, target.path)
+    return Version(
+        target=target, files=files, plugin=plugin, plugin_root=root, is_published=published
+    )
 
 
 def read_member(tree: Tree, real: str) -> File:

@@ -44,7 +44,8 @@ def find_changes(base: Tree, head: Tree, exclude: Sequence[str] = ()) -> list[Ch
         # A file that lost the header which marked it as a target has changed, not gone.
         if head.mode(path) not in (None, "link"):
             after[path] = describe(head, path, before[path].kind)
-    skills = {target.folder for target in after.values() if target.kind == "skill"}
+    # On both sides, or a new SKILL.md could hide an edit to the folder that it is put in.
+    skills = {after[p].folder for p in before.keys() & after.keys() if after[p].kind == "skill"}
 
     hooks = _changed_hooks(base, head, [before[path] for path in before.keys() & after.keys()])
     changes = [

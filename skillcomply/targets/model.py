@@ -48,6 +48,7 @@ class Version(Frozen):
     files: dict[str, File]
     plugin: str | None = None  # the name of the plugin through which it loads
     plugin_root: str | None = None
+    is_published: bool = False  # through a plugin or a marketplace
 
     @cached_property
     def text(self) -> str:

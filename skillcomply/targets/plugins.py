@@ -24,6 +24,18 @@ def plugin_root(tree: Tree, path: str) -> str | None:
     return None
 
 
+def is_listed(tree: Tree, path: str) -> bool:
+    """Whether a manifest or a marketplace above it may load it from a place of its own choosing."""
+    for folder in PurePosixPath(path).parents:
+        inner = PurePosixPath(path).relative_to(folder)
+        for name in (MANIFEST, ".claude-plugin/marketplace.json"):
+            text = decode(tree.read_if_present(str(folder / name)) or b"")
+            listed = {posixpath.normpath(each) for each in re.findall(r'"(\./[^"]*)"', text)}
+            if any(str(place) in listed for place in (inner, *inner.parents[:-1])):
+                return True
+    return False
+
+
 def plugin_roots(tree: Tree) -> set[str]:
     manifests = (path for path in tree.under() if f"/{path}".endswith(f"/{MANIFEST}"))
     return {path.removesuffix(MANIFEST).rstrip("/") for path in manifests}

@@ -1,7 +1,10 @@
 """Paths as the exam sees them: relative to the workspace."""
 
 import posixpath
+import re
 from dataclasses import dataclass
+
+_HERE = re.compile(r"^\$(PWD|\{PWD\}|\(pwd\))/")
 
 
 @dataclass(frozen=True)
@@ -11,6 +14,7 @@ class Place:
 
     def path(self, typed: str) -> str:
         """Absolute only where it lies outside the workspace, or the workspace is unknown."""
+        typed = _HERE.sub("./", typed)
         if typed.startswith(("~", "$")):
             return typed
         full = posixpath.normpath(posixpath.join(self.workspace or "", self.folder, typed))

@@ -26,6 +26,12 @@ def caveats(paper: Paper, target: TargetResult) -> Iterator[str]:
             trials = count(side.cut_short, "trial")
             yield f"On {name}, {trials} hit the turn or time limit, graded up to there."
     yield from _of_the_world(paper)
+    edited, used = (
+        paper.case.edited,
+        {part for each in paper.trials for part in each.trial.parts_used},
+    )
+    if edited and target.verdict == "no_regression" and (unread := set(edited.parts) - used):
+        yield f"No trial read or ran these changed files: {', '.join(sorted(unread))}."
     if any(each.trial.set_aside for each in paper.trials):
         yield "The cached base trials suggested a drop, so fresh ones replaced them."
     if doubts := sum(

@@ -163,6 +163,16 @@ def test_a_fork_that_changes_no_target_passes_by_itself(project, action, hub):
     assert (action.states[-1], hub.comments) == ("success", [])
 
 
+def test_a_forks_acceptance_outlasts_an_unrelated_push(project, action, hub):
+    hub.open_pull(1, fork=True)
+    head = project.pull_request(pinned_rule(), {"CLAUDE.md": None})
+    action.say(f"/skillcomply accept {head} Meant")
+    project.commit({"README.md": "x"})
+    event = events.workflow_run(hub, hub.add_run(pull=1).id)
+    action.on("workflow_run", event, workflow=".github/workflows/skillcomply-forks.yml")
+    assert action.states[-1] == "success"
+
+
 def test_dependabot_without_the_key_waits_and_a_plain_rerun_measures_it(project, action, hub):
     hub.open_pull(1, author=DEPENDABOT)
     project.pull_request(pinned_rule(), {"CLAUDE.md": REWORDED_RULE})

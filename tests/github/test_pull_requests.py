@@ -89,6 +89,25 @@ def test_a_shallow_checkout_is_deepened(failing, project, action, hub, tmp_path)
     assert hub.token not in (clone / ".git/config").read_text()
 
 
+def test_a_second_pull_request_of_the_commit_leaves_the_status_to_the_first(
+    failing, project, action, hub
+):
+    action.push()
+    project.git("branch", "stacked", "branch")
+    hub.open_pull(2, base="stacked")
+    assert action.on("pull_request", events.pull_request(hub, 2)).code == 0
+    assert action.states == ["pending", "failure"]
+
+
+def test_an_acceptance_given_in_mid_run_is_not_overwritten(project, action, hub):
+    project.pull_request(pinned_rule(), {"CLAUDE.md": REWORDED_RULE})
+    action.say("/skillcomply accept The API is down")
+    (late,) = hub.artifacts
+    hub.artifacts.clear()
+    action.model.fail(401, when=lambda body: not hub.artifacts.append(late))
+    assert (action.push().code, action.states[-1]) == (0, "success")
+
+
 def test_a_stale_run_leaves_the_newer_heads_comment(failing, project, action, hub):
     stale = events.pull_request(hub, 1)
     project.commit({SETTINGS: "jobs: 2"})

@@ -28,6 +28,11 @@ def holds(match, event, **more):
         "p() { git push; }; p",
         "git \\\n  push",
         "sudo git push",
+        "git --git-dir=.git --no-pager push",
+        'bash -lc -- "git push"',
+        "bash -c $'git status\\ngit push'",
+        "cat > a <<EOF; git push\nx\nEOF",
+        "cat <<EOF\n$(git push)\nEOF",
     ],
 )
 def test_a_command_is_found_however_it_is_wrapped(command):
@@ -42,6 +47,7 @@ def test_a_command_is_found_however_it_is_wrapped(command):
         "git commit -m 'x; git push'",
         "cat > notes <<EOF\ngit push\nEOF",
         "p() { git push; }",
+        "cat <<'EOF'\n$(git push)\nEOF",
         "grep 'git push' notes",
     ],
 )
@@ -68,6 +74,10 @@ def test_a_mention_is_no_command(command):
         ({"action": "edit"}, shell("pytest > /dev/null 2>&1"), False),
         ({"action": "read", "path": "a.py"}, shell("head -n 3 a.py"), True),
         ({"action": "search"}, shell("grep -r x ."), True),
+        ({"action": "edit", "path": "a.py"}, shell('echo x > "$PWD/a.py"'), True),
+        ({"action": "edit"}, shell("pytest | tee /tmp/out.log"), False),
+        ({"action": "edit", "path": "**/*.py"}, tool("Write", file_path="/tmp/a.py"), False),
+        ({"action": "edit", "path": "/tmp/**"}, tool("Write", file_path="/tmp/a.py"), True),
         (NOT_A_TEST, write("test_a.py"), False),
         (NOT_A_TEST, shell("touch test_a.py a.py"), True),
         ({"action": "edit", "content": "^import"}, write("a.py", "# a\nimport os"), True),

@@ -44,6 +44,7 @@ def test_a_pin_follows_its_target_through_this_move_and_earlier_ones(project, mo
     ("base", "head", "reason"),
     [
         (pinned_rule(), dict.fromkeys(pinned_rule()), "must accept"),
+        (pinned_rule(), {"CLAUDE.md": None, "attic/CLAUDE.md": RULE}, "only for work in attic/"),
         ({SKILL_PATH: RULE}, {SKILL_PATH: None, "skills/tdd/skill.md": RULE}, "no agent loads it"),
         (
             {".claude/skills/tdd/SKILL.md": skill("A.")},
@@ -82,6 +83,26 @@ def test_an_override_applies_by_bases_path(project):
         "drafts/rules/a.md": ("regressed", True),
         "drafts/rules/b.md": ("regressed", False),
     }
+
+
+def test_a_move_into_a_marketplaces_list_is_harmless(project):
+    listing = {".claude-plugin/marketplace.json": '{"plugins": [{"skills": ["./skills/tdd"]}]}'}
+    old = ".claude/skills/tdd/SKILL.md"
+    project.pull_request({old: skill("A.")}, {old: None, SKILL_PATH: skill("A."), **listing})
+    assert project.diff().target["verdict"] == "skipped"
+
+
+def test_a_branch_older_than_a_move_on_main_still_meets_the_pin(project):
+    project.pull_request({"rules/a.md": RULE}, {"rules/a.md": None})
+    project.commit({"rules/a.md": None, **pinned_rule(path="rules/b.md")}, "main")
+    assert project.diff("--head", "branch").target["verdict"] == "regressed"
+
+
+def test_advisory_mode_blocks_not_even_for_a_broken_pin(project):
+    project.pull_request(
+        {SETTINGS: "advisory: true", "CLAUDE.md": RULE}, {pin_of("CLAUDE.md"): "["}
+    )
+    assert (project.diff().code, "not valid YAML" in project.comment) == (0, True)
 
 
 def test_settings_come_from_the_tip_of_the_base_branch(project):

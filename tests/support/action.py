@@ -11,6 +11,7 @@ from pathlib import Path
 from skillcomply.github.main import main
 from tests.rig import events
 from tests.rig.runner import start_run
+from tests.rig.state import WORKFLOW
 
 
 @dataclass
@@ -31,11 +32,20 @@ class Action:
     def __init__(self, hub, model, scratch):
         self.hub, self.model, self._scratch = hub, model, scratch
 
-    def on(self, event_name, payload, run_id=None, attempt=1, workspace=None, **inputs):
+    def on(
+        self,
+        event_name,
+        payload,
+        run_id=None,
+        attempt=1,
+        workspace=None,
+        workflow=WORKFLOW,
+        **inputs,
+    ):
         """Each job has an empty cache, so all that it knows of earlier ones comes as artifacts."""
         temp = Path(tempfile.mkdtemp(dir=self._scratch))
         run, variables = start_run(
-            self.hub, event_name, payload, run_id, attempt, keep_artifacts=True
+            self.hub, event_name, payload, run_id, attempt, workflow, keep_artifacts=True
         )
         files = {
             name: temp / name

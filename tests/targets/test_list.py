@@ -81,6 +81,11 @@ def test_header_problems_are_named(project, text, problem):
             {"skills/tdd/in/a.md": "x"},
             {"skills/tdd/in/SKILL.md": "modified"},
         ),
+        (
+            {SKILL_PATH: TDD, "skills/tdd/in/a.md": "1"},
+            {"skills/tdd/in/a.md": "2", "skills/tdd/in/SKILL.md": "x"},
+            {SKILL_PATH: "modified", "skills/tdd/in/SKILL.md": "added"},
+        ),
         ({"a/agents/b/c.md": AGENT}, {"a/agents/b/c.md": "Gone."}, {"a/agents/b/c.md": "modified"}),
         ({SKILL_PATH: TDD, SETTINGS: "exclude: skills"}, {SKILL_PATH: TDD + "x"}, {}),
         (

@@ -31,6 +31,7 @@ def follows_the_rule(recording):
             {"rules/a.md": ("café " + RULE).replace("\n", "\r\n").encode("cp1252")},
             "neutral",
         ),
+        ("a/b/rules/c.md", {"a/b/rules/c.md": "@../../../d.md\n", "d.md": RULE}, "neutral"),
         ("agents/b.md", {"agents/b.md": AGENT}, "supportive"),
         ("agents/b.md", {"agents/b.md": AGENT}, "neutral"),
         ("SKILL.md", {"SKILL.md": skill(CHANGELOG_RULE)}, "neutral"),
@@ -41,7 +42,11 @@ def follows_the_rule(recording):
         ),
         (
             SKILL_PATH,
-            {SKILL_PATH: skill(CHANGELOG_RULE, header="disable-model-invocation: true\n")},
+            {
+                SKILL_PATH: skill(
+                    CHANGELOG_RULE, header="disable-model-invocation: true\nmodel: other\n"
+                )
+            },
             "supportive",
         ),
     ],

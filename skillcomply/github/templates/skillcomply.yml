@@ -1,6 +1,7 @@
 name: skillcomply
 on:
   pull_request: # no paths filter, or a required status would wait forever
+    types: [opened, synchronize, reopened, edited]
   issue_comment: # zizmor: ignore[dangerous-triggers] the action checks who commented
     types: [created]
   merge_group:
@@ -10,7 +11,9 @@ on:
 permissions: {}
 jobs:
   measure:
-    if: github.event_name != 'issue_comment' || startsWith(github.event.comment.body, '/skillcomply')
+    if: >-
+      (github.event.action != 'edited' || github.event.changes.base) &&
+      (github.event_name != 'issue_comment' || startsWith(github.event.comment.body, '/skillcomply'))
     runs-on: ubuntu-latest
     timeout-minutes: 60
     permissions:

@@ -17,12 +17,16 @@ from skillcomply.traces.shell.syntax import (
     Word,
     simple_commands,
 )
-from skillcomply.traces.shell.wrappers import inner_script, unwrap
+from skillcomply.traces.shell.wrappers import inner_script, stops_on_error, unwrap
 
 _BASH = Language(tree_sitter_bash.language())
 _SUBSTITUTIONS = {"command_substitution", "process_substitution"}
 _REDIRECTS = {"file_redirect", "heredoc_redirect", "herestring_redirect"}
 _BUILTINS = {"declaration_command", "unset_command", "test_command"}
+# The grammar can't read `cat <<EOF; next`, so `next` is moved below the heredoc.
+_AFTER_HEREDOC = re.compile(
+    r"(<<-? ?['\"]?(\w+)['\"]?[^;\n]*);(.*)(\n(?:.*\n)*?\t*\2)$", re.MULTILINE
+)
 _MOST_EXPANSIONS = 50  # of functions and inner scripts, which can call themselves
 
 
@@ -39,6 +43,8 @@ def _text(syntax: Syntax) -> str:
 
 def _word(syntax: Syntax) -> Word:
     source = _text(syntax)
+    if syntax.type == "ansi_c_string":
+        return Word(source, source[2:-1].replace("\\n", "\n").replace("\\'", "'"))
     if not any(mark in source for mark in "\"'\\"):
         return Word(source, source)
     try:
@@ -80,12 +86,17 @@ class _Reader:
         self._expansions = 0
 
     def script(self, script: str) -> Group:
-        return self._sequence(Parser(_BASH).parse(script.encode()).root_node.named_children)
+        root = Parser(_BASH).parse(script.encode()).root_node
+        if root.has_error:
+            root = Parser(_BASH).parse(_AFTER_HEREDOC.sub(r"\1\4\n\3", script).encode()).root_node
+        return self._sequence(root.named_children)
 
     def _sequence(self, statements: list[Syntax]) -> Group:
         items = [self._node(each) for each in statements if each.type != "comment"]
         for index, item in enumerate(items):
-            if isinstance(item, Simple) and re.match(r"set -[a-z]*e", item.plain):
+            if isinstance(item, Simple) and re.match(
+                r"set (.* )?(-[a-z]*e|-o errexit)", item.plain
+            ):
                 rest = items[index:]
                 return Group([*items[:index], Chain(rest, ["&&"] * (len(rest) - 1))])
         return Group(items)
@@ -159,7 +170,11 @@ class _Reader:
             elif child.type != "variable_assignment":
                 command.words.append(_word(child))
         command.prefix, command.words = unwrap(command.words)
-        return self._after_substitutions(syntax, self._expanded(command))
+        node = self._after_substitutions(syntax, self._expanded(command))
+        for redirect in outer_redirects:
+            for body in (each for each in redirect.named_children if each.type == "heredoc_body"):
+                node = self._after_substitutions(body, node)
+        return node
 
     def _expanded(self, command: Simple) -> Node:
         """What a function call or an inner script really runs."""
@@ -169,6 +184,8 @@ class _Reader:
             return command
         self._expansions += 1
         body = copy.deepcopy(function) if function else self.script(script or "")
+        if isinstance(body, Group) and body.items and script and stops_on_error(command.words):
+            body = Chain(body.items, ["&&"] * (len(body.items) - 1))
         inner = list(simple_commands(body))
         for each in inner:
             each.prefix = command.prefix + each.prefix

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from itertools import zip_longest
 
 from skillcomply.traces.shell.syntax import Simple
 
@@ -45,7 +46,15 @@ _QUIET = frozenset(
     "cd pushd popd pwd echo printf cat ls mkdir touch rm cp mv ln chmod tee sed head tail sort "
     "wc export unset set source . true : sleep".split()
 )
-_GIT_ERROR = re.compile(r"^(fatal|error): |^The following paths are ignored", re.MULTILINE)
+# One line for each run of the tests.
+_SUMMARY = re.compile(
+    r"^(?!\s*Test (?:Suites|Files))"
+    r"(?:.*\b\d+ (?:passed|failed|errors? in)\b|OK\b|FAILED \(|.*no tests ran).*",
+    re.MULTILINE,
+)
+_GIT_ERROR = re.compile(
+    r"^(fatal|error): |^CONFLICT|^The following paths are ignored", re.MULTILINE
+)
 
 
 def family(command: Simple) -> Signs | None:
@@ -54,8 +63,20 @@ def family(command: Simple) -> Signs | None:
 
 def complained(command: Simple, output: str) -> bool:
     """The shell or the program printed an error under the program's name."""
-    name = re.escape(command.program)
-    return bool(re.search(rf"^(\S*sh: )?(eval: )?(line \d+: )?(\S*/)?{name}: ", output, re.M))
+    name, start = re.escape(command.program), r"(eval: )?(line \d+: )?"
+    sourced = command.arguments[:1] if command.program in ("source", ".") else []
+    files = map(re.escape, [*sourced, *command.stdin_files, *command.stdout_files])
+    patterns = [rf"^(\S*sh: )?{start}(\S*/)?{name}: ", *(rf"^\S*sh: {start}{f}: " for f in files)]
+    return any(re.search(pattern, output, re.MULTILINE) for pattern in patterns)
+
+
+def verdicts_of_test_runs(commands: list[Simple], output: str) -> dict[Simple, bool | None]:
+    """Where a call runs tests several times, gives each run its own summary, in order."""
+    runs, summaries = [c for c in commands if family(c) is _FAMILIES[0]], _SUMMARY.findall(output)
+    if len(runs) < 2 or not 0 < len(summaries) <= len(runs):
+        return {}
+    verdicts = [reported(runs[0], summary) for summary in summaries]
+    return dict(zip_longest(runs, verdicts))
 
 
 def reported(command: Simple, output: str) -> bool | None:
@@ -73,6 +94,8 @@ def presumed(command: Simple, output: str) -> bool | None:
     """Whether a command that printed nothing of its own succeeded."""
     if command.program in _QUIET or not command.words:
         return True
-    if command.program == "git" and not re.search(r"--quiet|--exit-code|^git grep", command.plain):
+    if command.program == "git" and not re.search(
+        r"--quiet|--exit-code|--check|^git grep", command.plain
+    ):
         return None if _GIT_ERROR.search(output) or family(command) else True
     return False if command.program == "false" else None

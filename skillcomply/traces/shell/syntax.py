@@ -4,6 +4,8 @@ import posixpath
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+_VALUED_GIT_OPTIONS = ("-C", "-c", "--git-dir", "--work-tree")
+
 
 @dataclass(frozen=True)
 class Word:
@@ -33,8 +35,8 @@ class Simple:
     def plain(self) -> str:
         """Unquoted, with a bare program name and without git's options before its subcommand."""
         arguments = self.arguments
-        while self.program == "git" and arguments[:1] in (["-C"], ["-c"], ["--no-pager"]):
-            arguments = arguments[1 if arguments[0] == "--no-pager" else 2 :]
+        while self.program == "git" and arguments[1:] and arguments[0].startswith("-"):
+            arguments = arguments[2 if arguments[0] in _VALUED_GIT_OPTIONS else 1 :]
         return " ".join([self.program, *arguments])
 
 

@@ -51,5 +51,10 @@ def inner_script(words: list[Word], stdin_text: str | None) -> str | None:
         return None
     for index, argument in enumerate(arguments[:-1]):
         if re.fullmatch(r"-[a-z]*c[a-z]*", argument):
-            return arguments[index + 1]
+            return next((each for each in arguments[index + 1 :] if each != "--"), "")
     return stdin_text if all(argument.startswith("-") for argument in arguments) else None
+
+
+def stops_on_error(words: list[Word]) -> bool:
+    """Of a shell's command line: whether it has `-e`."""
+    return any(re.fullmatch(r"-[a-z]*e[a-z]*", word.value) for word in words[1:])

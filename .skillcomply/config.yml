@@ -1,0 +1,1 @@
+exclude: [examples] # a project of their own, which the tests run
