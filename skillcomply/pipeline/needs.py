@@ -19,7 +19,7 @@ def unmet_need(bench: Bench, exam: Exam, image: Image | None) -> str | None:
         if step.detector.match and not step.forbidden
         if all((match.tool or "").startswith("mcp__") for match in step.detector.match)
     ]
-    if lacking := [*exam.needs.unavailable, *(f"the MCP tool {tool}" for tool in tools)]:
+    if lacking := [*exam.needs.unavailable, *(f"the MCP tool `{tool}`" for tool in tools)]:
         return (
             f"its exam needs {' and '.join(lacking)}, which no sandbox has. Pin an exam that "
             "does without, or list the target under `exclude`."

@@ -92,7 +92,7 @@ class RunFolder:
 
     def _load_paper(self, case: Case) -> Paper:
         folder = self.root / _TARGETS / case.folder
-        if not case.exam_origin:
+        if not (folder / EXAM).exists() and (case.ruling or case.unfinished):
             return Paper(case)
         exam = parse_exam(read_file(folder / EXAM), str(folder / EXAM))
         trials = [_load_trial(file.parent, exam) for file in folder.glob(f"*/{TRIAL}")]

@@ -73,6 +73,23 @@ def test_pitfall_18_setup_commands_are_refused_and_not_half_run():
         parsed(step("a"), scenarios=scenario(setup_commands=["cd sub", "touch a"]))
 
 
+@pytest.mark.parametrize(
+    "world",
+    [
+        {"git": {"commits": [{"branch": "--orphan"}]}},
+        {"git": {"commits": [{"files": {".git/hooks/pre-commit": "x"}}]}},
+        {"git": {"checkout": "nowhere"}},
+        {"stubs": [{"program": "../gh"}]},
+        {"stubs": [{"program": "python3"}]},
+        {"web": [{"result": "For nothing."}]},
+        {"copy": {"../a": "a"}},
+    ],
+)
+def test_a_world_that_cannot_be_built_is_an_error_in_the_exam(world):
+    with pytest.raises(InputError, match=next(iter(world))):
+        parsed(step("a"), scenarios=scenario(**world))
+
+
 def test_a_step_may_name_only_scenarios_that_exist():
     with pytest.raises(InputError, match="unknown scenario 't'"):
         parsed(step("a", scenarios=["t"]), scenarios=scenario())
