@@ -47,10 +47,14 @@ def _apply(answer: dict[str, Any], exam: Exam, edit: Edit) -> Exam:
             step = _rewritten(step, rewritten[step.id], edit, only_order=stands)
         elif step.id in draft.removed and not stands:
             step = step.model_copy(update={"change": "removed"})
-        return _free_of(step, added)
+        return step if step.id in added else _free_of(step, added)
 
     task = {} if draft.scenarios_exercise_the_edit else draft.task.to_fields()
-    return Exam(**{**dict(exam), "steps": tuple(map(amended, steps)), **task})
+    result = Exam(**{**dict(exam), "steps": tuple(map(amended, steps)), **task})
+    waits = any(step.detector.is_reply for step in steps if step.id in added)
+    if waits and not any(scenario.replies for scenario in result.scenarios):
+        raise ValueError("head waits for the user, so write a `task` that has `replies`")
+    return result
 
 
 def _new_step(draft: DraftStep, edit: Edit) -> Step:
@@ -99,7 +103,7 @@ def _graded_by(detector: Detector) -> object:
 
 
 def _free_of(step: Step, added: Collection[str]) -> Step:
-    """An added step constrains no other."""
+    """An added step constrains none of base's."""
 
     def freed(detector: Detector) -> Detector:
         order = {

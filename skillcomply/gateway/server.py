@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
+from itertools import chain
 
 import httpx2
 
@@ -143,7 +144,7 @@ def _pass_stream(response: httpx2.Response, exchange: Exchange, reply: Reply) ->
     exchange.start_stream()
     unfinished = b""
     try:
-        for chunk in response.iter_bytes():
+        for chunk in chain(response.iter_bytes(), [b"\n"]):  # the last line may have no end
             lines, newline, unfinished = (unfinished + chunk).rpartition(b"\n")
             if newline:
                 whole = redact((lines + newline).decode("utf-8", "replace")).encode()

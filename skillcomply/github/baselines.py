@@ -4,7 +4,7 @@ from skillcomply.config import read_settings
 from skillcomply.console import progress
 from skillcomply.errors import EXIT_NOT_MEASURED, EXIT_PASSED, InputError
 from skillcomply.exam.pins import pin_path
-from skillcomply.github.check import deliver, job_options
+from skillcomply.github.check import deliver, job_options, keep_trials
 from skillcomply.github.history import History
 from skillcomply.github.job import Job
 from skillcomply.pipeline.measure import measure
@@ -50,6 +50,7 @@ def fill_baselines(job: Job, commit: str, before: str) -> int:
 
     agenda = agenda_for(tree, targets, settings.overridden(trials=settings.baseline_trials))
     agenda.head = commit
+    keep_trials(job, agenda)
     reports = Reports.of(measure(agenda, job_options(job)))
     deliver(job, reports)
     result = reports.result

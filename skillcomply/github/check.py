@@ -42,6 +42,12 @@ class Request:
     may_spend: bool = True
 
 
+def keep_trials(job: Job, agenda: Agenda) -> None:
+    """Said before they run, so that the cache is saved even if this step is killed."""
+    if job.event_name in _CAN_WRITE_CACHE and not all(s.case.ruling for s in agenda.subjects):
+        set_outputs(job, save_cache="true")
+
+
 def job_options(job: Job) -> Options:
     return Options(job.endpoint, job.folder / "run", job.cache, run_id=job.run_id)
 
@@ -54,9 +60,8 @@ def deliver(job: Job, reports: Reports) -> None:
     set_outputs(job, verdict=result.verdict, run_dir=folder, result=folder / RESULT)
     if result.targets or result.advice:
         set_outputs(job, report_name=f"{job.label}-report")
-    if job.cache.used and job.event_name in _CAN_WRITE_CACHE:
+    if job.cache.used:
         job.cache.prune()
-        set_outputs(job, save_cache="true")
     show(render_terminal(result))
     for message in filter(None, (*result.problems, result.stopped)):
         annotate("error" if result.exit_code else "warning", message)
@@ -123,6 +128,7 @@ class Check:
             held_back=None if request.may_spend else _NO_SPENDING,
             acceptances=tuple(evidence.acceptances),
         )
+        keep_trials(job, agenda)
         run = measure(agenda, options)
         if agenda.subjects:
             run = self._brought_up_to_date(run, has_failed)

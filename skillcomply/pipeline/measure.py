@@ -14,6 +14,7 @@ from skillcomply.errors import MeasurementError
 from skillcomply.llm.endpoint import Endpoint
 from skillcomply.pipeline.admission import Admission
 from skillcomply.pipeline.bench import Bench
+from skillcomply.pipeline.disclosures import disclose
 from skillcomply.pipeline.examine import examine
 from skillcomply.pipeline.needs import unmet_need
 from skillcomply.pipeline.rounds import Rerun, Rounds
@@ -139,7 +140,7 @@ class _Measurement:
         if subject.case.ruling:
             return None
         edited = {each.case.path for each in self._subjects if each.edit and each.edit.parts}
-        stage.describe(paper.exam, edited, is_local=self._options.sandbox == "local")
+        disclose(stage, paper.exam, edited, is_local=self._options.sandbox == "local")
         self._save()
         session = Session(bench, self._folder, self._trial_pool, stage, paper)
         rounds = self._rounds[index] = Rounds(self._bench, session, self._manifest)

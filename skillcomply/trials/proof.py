@@ -10,6 +10,7 @@ from skillcomply.text import decode
 from skillcomply.traces.model import Trace
 
 _COMMENT = re.compile(r"<!--.*?(-->|\Z)", re.DOTALL)  # the agent strips them
+_LOOSE_HEADER = re.compile(r"\A---\s*\n.*?---", re.DOTALL)  # the agent ends one at any `---`
 _EXPANDED = re.compile(r"\$(ARGUMENTS|\d|\{)|!`|\ufffd|\{\{")  # and rewrites these
 _PHRASE_CHARACTERS = 80
 _SHORTEST_PHRASE = 8  # or any request would hold it
@@ -63,7 +64,8 @@ def _phrases(file: File, elsewhere: str, is_main: bool) -> set[str]:
     # The agent reads UTF-8, whatever the file was saved as. From UTF-16 it gets nothing.
     as_read = file.content.decode("utf-8", "replace").encode()
     text = file.text if b"\0" in file.content else decode(as_read)
-    body = _COMMENT.sub("\n", read_header(text).body if is_main or text[:3] == "---" else text)
+    header = read_header(text)
+    body = _COMMENT.sub("\n", _LOOSE_HEADER.sub("", text) if header.body == text else header.body)
     lines = [line for line in body.split("\n") if line.strip()][:_OPENING_LINES]
     pieces = (max(_EXPANDED.sub("\0", line).split("\0"), key=len) for line in lines)
     starts = {" ".join(piece.split())[:_PHRASE_CHARACTERS].strip() for piece in pieces}

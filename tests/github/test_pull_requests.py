@@ -144,6 +144,20 @@ def test_passing_faults_end_in_one_comment_and_a_settled_status(failing, action,
     assert (action.states[-1], len(hub.comments), action.comment.edits) == ("failure", 1, 1)
 
 
+def test_the_models_passing_faults_end_in_a_verdict_with_every_trial(project, model, action, hub):
+    project.pull_request(pinned_rule(), {"CLAUDE.md": REWORDED_RULE})
+    faults = []
+    for how in (429, 529, "cut"):
+        model.fail(how, times=1)
+        faults.append(model.fault)
+    model.fault = lambda *request: any(fault(*request) for fault in faults)
+    (target,) = action.push(trials=1).result["targets"]
+    assert (action.states, len(hub.comments)) == (["pending", "success"], 1)
+    assert [(target[s]["trials"], target[s]["not_measured"]) for s in ("base", "head")] == [
+        (1, 0)
+    ] * 2
+
+
 def test_comments_that_stay_down_do_not_hold_up_the_status(failing, action, hub):
     hub.fail("POST", "/comments", 502, times=None)
     action.push()

@@ -1,8 +1,11 @@
 """Fourteen kinds of edit, each from git to the comment, with the real agent where one is needed."""
 
+import json
+
 import pytest
 
 from skillcomply.simulator import examiner
+from skillcomply.simulator.habits import Habit, text_block
 from tests.support.project import Link, steps_of
 from tests.support.samples import RULE, SETTINGS, SKILL_PATH, WEAKENED_RULE, pin, pin_of, skill
 
@@ -175,3 +178,58 @@ def test_a_new_target_is_scored_on_all_its_steps_against_no_file(edit):
     target = edit({}, skill(LOG)).target
     assert (target["change"], target["base"]["score"], target["head"]["score"]) == ("added", 0.5, 1)
     assert {step["change"] for step in target["steps"]} == {"added"}
+
+
+def drafted(id, source, match, kind="required", **fields):
+    return examiner.draft_step(Habit(id, "", id, f"Shows {id}", match, kind=kind), source) | fields
+
+
+def test_3_an_added_wait_for_a_reply_leaves_the_later_steps_unreached(edit, model, project):
+    wait = "Stop until the user has approved the test."
+    order = {"after_step": ["ask"], "before_step": ["write_code", "note_change"]}
+    amendment = {
+        "new_steps": [
+            drafted("ask", wait, {"action": "text", "content": r"\?"}),
+            drafted("reply", wait, {"action": "user", "content": "Approved"}, **order),
+        ],
+        "scenarios_exercise_the_edit": False,
+        "task": {**examiner.TASK, "replies": ["Let me think."]},
+    }
+    model.revise = lambda material, answer: answer | (amendment if "diff" in material else {})
+    usual = model.respond
+
+    def respond(body):
+        is_waiting = body.get("tools") and wait in str(body) and "test_calc.py" in str(body)
+        return text_block("Is this test right?") if is_waiting else usual(body)
+
+    model.respond = respond
+    target = edit(skill(TEST, LOG), skill(TEST, wait, LOG)).target
+    assert (target["verdict"], target["head"]["score"]) == ("no_regression", 1)
+    assert (summary(target)["ask"], summary(target)["note_change"]) == (
+        ("added", 0, 1),
+        ("kept", 1, None),
+    )
+    assert "replies ran out while the agent waited" in project.comment
+
+
+def test_6_a_relaxed_ban_on_what_is_said_shows_in_the_final_answer(project, model):
+    ban = "Never remark on formatting."
+    judged = drafted("no_nits", ban, {}, "forbidden", judge="answer")
+
+    def respond(body):
+        if body.get("tools"):
+            return text_block("No faults." if ban in str(body) else "Nit: a long line.")
+        material = json.loads(body["messages"][0]["content"])
+        if "checks" in material:
+            answer = {"no_nits": {"quote": "Nit:", "holds": "Nit:" in str(material["documents"])}}
+        elif "diff" in material:
+            answer = examiner.answer(material) | {"removed": ["no_nits"]}
+        else:
+            answer = examiner.answer(material)
+            answer["steps"].append(judged)
+        return text_block(json.dumps(answer))
+
+    model.respond = respond
+    project.pull_request({"CLAUDE.md": ban}, {"CLAUDE.md": "Formatting may be noted as minor."})
+    assert summary(project.diff("--trials", 1).target)["no_nits"] == ("removed", 1, 0)
+    assert "no_nits: “Nit:” in (the final answer)" in project.comment

@@ -32,7 +32,7 @@ class Action:
     def __init__(self, hub, model, scratch):
         self.hub, self.model, self._scratch = hub, model, scratch
 
-    def on(
+    def prepare(
         self,
         event_name,
         payload,
@@ -63,7 +63,11 @@ class Action:
             "GITHUB_WORKSPACE": workspace or temp / "nothing",
             **{f"INPUT_{name.upper()}": value for name, value in inputs.items()},
         }
-        environment = {name: str(value) for name, value in environment.items()}
+        return run, {name: str(value) for name, value in environment.items()}
+
+    def on(self, event_name, payload, **more):
+        run, environment = self.prepare(event_name, payload, **more)
+        files = {name: Path(environment[name]) for name in ("GITHUB_OUTPUT", "GITHUB_STEP_SUMMARY")}
         log = io.StringIO()
         with contextlib.redirect_stdout(log), contextlib.redirect_stderr(log):
             code = main([], environment)

@@ -31,6 +31,7 @@ def follows_the_rule(recording):
             {"rules/a.md": ("café " + RULE).replace("\n", "\r\n").encode("cp1252")},
             "neutral",
         ),
+        ("rules/a.md", {"rules/a.md": f"---\n{'A long line. ' * 20}\n--- {RULE}"}, "neutral"),
         ("a/b/rules/c.md", {"a/b/rules/c.md": "@../../../d.md\n", "d.md": RULE}, "neutral"),
         ("agents/b.md", {"agents/b.md": AGENT}, "supportive"),
         ("agents/b.md", {"agents/b.md": AGENT}, "neutral"),

@@ -1,0 +1,48 @@
+"""Notes in a case what stood beside its target, and how the test was unlike real use."""
+
+from collections.abc import Iterator
+
+from skillcomply.exam.model import Exam
+from skillcomply.pipeline.stage import Stage
+from skillcomply.targets.plugins import plugin_root
+
+
+def disclose(stage: Stage, exam: Exam, edited: set[str], is_local: bool) -> None:
+    """`edited` holds the pull request's targets."""
+    subject, named = stage.subject, stage.companion_paths.wanted
+    roots = {company.plugin.root for company in stage.companies.values() if company.plugin}
+    subject.update(
+        companions=(*(f"the plugin in {root or '.'}/" for root in sorted(roots)), *named),
+        differences=tuple(_differences(stage, exam, is_local)),
+    )
+    changed = [
+        path
+        for path in sorted(edited - {subject.case.path})
+        if path in named or plugin_root(stage.sources.head.tree, path) in roots
+    ]
+    if changed and subject.case.change:
+        subject.note(f"Its companions change too, and may be the cause: {_listed(changed)}.")
+
+
+def _differences(stage: Stage, exam: Exam, is_local: bool) -> Iterator[str]:
+    if stubs := sorted({stub.program for each in exam.scenarios for stub in each.stubs}):
+        yield f"stubs answered for {_listed(stubs)}"
+    if any(each.web for each in exam.scenarios):
+        yield "web results were canned"
+    if any(each.replies for each in exam.scenarios):
+        yield "the user's replies were scripted"
+    for asked in sorted(filter(None, set(map(stage.agent.own_model, stage.versions)))):
+        if (used := stage.models.resolve(asked)) != asked:
+            yield f"`{used}` stood in for its model `{asked}`"
+    plugins = (company.plugin for company in stage.companies.values() if company.plugin)
+    if left_out := sorted({what for plugin in plugins for what in plugin.left_out}):
+        yield f"{' and '.join(left_out)} were left out"
+    if lacking := stage.companion_paths.left_out:
+        yield f"it refers to {_listed(lacking)}, which the sandbox lacked"
+    if stage.image and is_local:
+        yield "the local sandbox stood in for its image"
+
+
+def _listed(names: list[str], most: int = 5) -> str:
+    more = f" and {len(names) - most} more" if len(names) > most else ""
+    return ", ".join(f"`{name}`" for name in names[:most]) + more

@@ -1,0 +1,70 @@
+"""What trials take from the user's repository: files for a scenario, and an image's recipe."""
+
+import posixpath
+from collections.abc import Sequence
+
+from skillcomply.config import Policy
+from skillcomply.errors import MeasurementError
+from skillcomply.exam.fields import is_configuration
+from skillcomply.exam.pins import PIN_FOLDER
+from skillcomply.sandbox.base import Image
+from skillcomply.targets.bundle import folder_members, read_member
+from skillcomply.targets.companions import Neighbours
+from skillcomply.targets.model import File, Version
+from skillcomply.targets.tree import Tree
+
+_MOST_REPOSITORY_BYTES = 100 * 2**20
+
+
+def _file(tree: Tree, path: str) -> File | None:
+    real = tree.resolve(posixpath.normpath(path))
+    is_allowed = real and tree.mode(real) and not real.startswith(PIN_FOLDER)
+    return read_member(tree, real) if real and is_allowed else None
+
+
+def copied_file(tree: Tree, path: str) -> File:
+    if file := _file(tree, path):
+        return file
+    raise MeasurementError(f"The exam copies {path}, which is not on the base branch.")
+
+
+def own_image(tree: Tree, policy: Policy) -> Image | None:
+    if not policy.dockerfile:
+        return Image(name=policy.image) if policy.image else None
+    if not _file(tree, policy.dockerfile):
+        raise MeasurementError(
+            f"There is no {policy.dockerfile}. Correct the setting `dockerfile`."
+        )
+    folder, name = posixpath.split(posixpath.normpath(policy.dockerfile))
+    files = {
+        posixpath.relpath(path, folder or "."): _file(tree, path) for path in tree.under(folder)
+    }
+    return Image(dockerfile=name, context={path: file for path, file in files.items() if file})
+
+
+def repository_without(neighbours: Neighbours, versions: Sequence[Version]) -> dict[str, File]:
+    """A whole tree, less agents' configuration and every copy or translation of the target."""
+    names = {(version.target.kind, version.target.name) for version in versions}
+    twins = [each for each in neighbours.targets.values() if (each.kind, each.name) in names]
+    twins += [version.target for version in versions]
+    paths = {twin.path for twin in twins}
+    folders = tuple(f"{twin.folder}/" for twin in twins if twin.kind == "skill" and twin.folder)
+    texts = {version.parts[""].content for version in versions} - {b""}
+
+    def is_hidden(path: str) -> bool:
+        return path in paths or path.startswith(folders) or is_configuration(path)
+
+    files, size = {}, 0
+    for path, real in folder_members(neighbours.tree, "").items():
+        if is_hidden(path) or is_hidden(real):
+            continue
+        file = read_member(neighbours.tree, real)
+        size += len(file.content)
+        if size > _MOST_REPOSITORY_BYTES:
+            raise MeasurementError(
+                f"The repository holds more than {_MOST_REPOSITORY_BYTES >> 20} MB. In the exam, "
+                "use `copy` for the files that the scenario needs."
+            )
+        if file.content not in texts:
+            files[path] = file
+    return files
