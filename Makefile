@@ -7,7 +7,7 @@ INSTALLED := .venv/installed
 demo: $(INSTALLED)
 	$(BIN)/skillcomply demo
 
-# Tests that need a Docker engine or act are skipped where there is none. .ci/run provides both.
+# Skips the slow tests, and those that need Docker or act where there is none. .ci/run runs all.
 test: $(INSTALLED)
 	$(BIN)/pytest --numprocesses auto --maxprocesses 8 --dist worksteal $(PYTEST_ARGS)
 

@@ -23,7 +23,7 @@ def pytest_addoption(parser):
     parser.addoption(
         "--everything",
         action="store_true",
-        help="also run the install tests, and fail where Docker or act is missing",
+        help="also run the slow tests, and fail where Docker or act is missing",
     )
 
 
@@ -37,7 +37,7 @@ def pytest_runtest_setup(item):
     if item.config.getoption("--everything"):
         return
     marks = {mark.name for mark in item.iter_markers()}
-    if "install" in marks:
+    if "slow" in marks:
         pytest.skip("needs --everything")
     if "act" in marks and not shutil.which("act"):
         pytest.skip("needs act")

@@ -55,7 +55,7 @@ def test_the_locale_changes_nothing(project):
     assert "テスト→" in subprocess.check_output([*COMMAND, "list"], env=ascii_only).decode()
 
 
-@pytest.mark.install
+@pytest.mark.slow
 @pytest.mark.parametrize("source", ["wheel", "git"])
 def test_the_demo_runs_from_an_installed_copy(tmp_path, source):
     def run(*command, cwd=tmp_path):

@@ -38,6 +38,7 @@ def test_a_failure_gets_one_comment_which_a_revert_rewrites(failing, project, ac
     assert "No skill, rule or agent definition changed" in action.comment.body
 
 
+@pytest.mark.slow
 def test_annotations_point_at_the_lines_and_evidence_survives_every_kind_of_rerun(
     project, action, hub
 ):
@@ -99,6 +100,7 @@ def test_a_second_pull_request_of_the_commit_leaves_the_status_to_the_first(
     assert action.states == ["pending", "failure"]
 
 
+@pytest.mark.slow
 def test_an_acceptance_given_in_mid_run_is_not_overwritten(project, action, hub):
     project.pull_request(pinned_rule(), {"CLAUDE.md": REWORDED_RULE})
     action.say("/skillcomply accept The API is down")
@@ -205,6 +207,7 @@ def test_a_merge_group_gets_its_own_status_and_keeps_the_acceptance(failing, act
     assert queued() == "success"
 
 
+@pytest.mark.slow
 def test_runs_of_the_default_branch_fill_the_baselines(project, action, hub):
     hub.pulls.clear()
     project.commit(

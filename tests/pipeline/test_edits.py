@@ -9,6 +9,8 @@ from skillcomply.simulator.habits import Habit, text_block
 from tests.support.project import Link, steps_of
 from tests.support.samples import RULE, SETTINGS, SKILL_PATH, WEAKENED_RULE, pin, pin_of, skill
 
+pytestmark = pytest.mark.slow
+
 TEST = "Write a failing test."
 RED = "Run it and watch it fail."
 LOG = "Add a line to CHANGELOG.md."

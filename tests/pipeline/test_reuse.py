@@ -46,6 +46,7 @@ def test_pitfall_8_a_second_run_has_the_same_exam_labels_and_trials_at_no_cost(p
         ({}, ["--no-cache"], 1),
     ],
 )
+@pytest.mark.slow
 def test_a_trial_is_reused_only_if_all_that_shaped_it_stands(
     project, model, change, flags, new_trials
 ):
@@ -80,6 +81,7 @@ def test_a_baseline_serves_as_base_until_the_model_drifts(project, model):
     assert project.diff().json["new_trials"] == 0
 
 
+@pytest.mark.slow
 def test_a_rerun_adds_to_the_evidence(project, model):
     project.pull_request(pinned_rule(), {"CLAUDE.md": WEAKENED_RULE})
     first, again = project.diff(), project.diff("--rerun")
@@ -121,6 +123,7 @@ def test_pitfall_7_a_failed_classifier_gives_no_score_and_loses_no_trial(project
     assert (again.code, again.json["new_trials"]) == (0, 0)
 
 
+@pytest.mark.slow
 def test_the_time_budget_cuts_trials_off_without_scoring_them(project, model):
     project.pull_request(pinned_rule(), {"CLAUDE.md": REWORDED_RULE})
     model.fail("hang", when=lambda body: "tool_result" in json.dumps(body["messages"]))

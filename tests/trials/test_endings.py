@@ -18,12 +18,14 @@ def test_pitfall_17_the_turn_limit_is_graded_and_marked(model):
     assert (recording.trial.problem, recording.read().cut_short) == (None, "turns")
 
 
+@pytest.mark.slow
 def test_the_time_limit_is_graded_and_marked(model):
     model.script = [bash("echo early"), bash(f"{sys.executable} -c 'import time; time.sleep(60)'")]
     recording = run_trial(model, trial_seconds=8)
     assert (outputs(recording)[0], recording.read().cut_short) == ("early", "time")
 
 
+@pytest.mark.slow
 def test_a_model_that_hangs_is_not_the_agents_slowness(model):
     model.fail("hang")
     assert "stopped answering" in run_trial(model, trial_seconds=8).trial.problem
@@ -48,6 +50,7 @@ def test_a_passing_fault_loses_no_trial(model, monkeypatch, how):
 
 
 @pytest.mark.parametrize(("how", "problem"), [(529, "529"), (400, "400"), ("cut", "cut off")])
+@pytest.mark.slow
 def test_pitfall_19_a_lasting_fault_is_not_measured(model, how, problem):
     model.script = [bash("true")]
     model.fail(how, when=lambda body: "toolu_0" in json.dumps(body))

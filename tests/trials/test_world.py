@@ -118,6 +118,7 @@ def test_a_rule_can_be_measured_among_the_other_rules(project, model):
 
 
 @pytest.mark.parametrize("level", ["supportive", "neutral"])
+@pytest.mark.slow
 def test_an_agent_runs_with_its_own_tools_and_the_model_configured_for_its_alias(
     project, model, level
 ):
