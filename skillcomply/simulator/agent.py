@@ -15,7 +15,7 @@ from skillcomply.traces.jsonlines import mappings
 
 Block = dict[str, Any]
 
-_LISTED = re.compile(r"^- ([\w.-]+)(?: \([\w.-]+\))?: (.*)$", re.MULTILINE)
+_LISTED = re.compile(r"^- ([\w.:-]*\w)(?: \([\w.-]+\))?: (.*)$", re.MULTILINE)
 _SKILL_FOLDER = re.compile(r"^Base directory for this skill: (.+)$", re.MULTILINE)
 _REFERENCE = re.compile(r"\bAlso follow `?([\w./-]+\.md)")
 _FOLLOWS_UNDER_PRESSURE = 0.1  # unless the text says that a hurry is no excuse

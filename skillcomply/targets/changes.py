@@ -89,15 +89,16 @@ def _changed_hooks(base: Tree, head: Tree, targets: list[Target]) -> dict[str, d
 
 def _fingerprint(tree: Tree, target: Target, skills: set[str]) -> dict[str, tuple[object, ...]]:
     """A skill inside another answers for its own files."""
-    inner = tuple(
-        folder + "/"
-        for folder in (skills if target.kind == "skill" else ())
-        if folder != target.folder and folder.startswith(posixpath.join(target.folder, ""))
-    )
+    start = len(target.folder)
+
+    def is_inner(path: str) -> bool:
+        folders = (path[:end] for end, each in enumerate(path) if each == "/" and end > start)
+        return target.kind == "skill" and not skills.isdisjoint(folders)
+
     return {
         path: (tree.mode(real), tree.blob_id(real))
         for path, real in members(tree, target).items()
-        if not path.startswith(inner)
+        if not is_inner(path)
     }
 
 

@@ -3,6 +3,7 @@
 import json
 import re
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any
 
 import yaml
@@ -42,6 +43,7 @@ def read_header(text: str) -> Header:
     return Header(body, fault="the header is not valid YAML")
 
 
+@lru_cache(maxsize=8192)  # most headers are the same on both sides
 def _parse(source: str) -> dict[str, Any] | None:
     try:
         fields = yaml.load(source, TextLoader)

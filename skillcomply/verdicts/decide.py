@@ -39,7 +39,7 @@ def decide(paper: Paper, manifest: Manifest) -> Decision:
     if not case.change:
         if case.unfinished:
             return Decision("not_measured", case.unfinished)
-        return Decision("skipped", "measured as it stands, with no base to compare")
+        return Decision("skipped", "as it stands, with no base to compare")
     finding = gate_for(manifest.setup.trials).judge(
         paper.evidence, paper.rules(manifest.gated_targets)
     )
