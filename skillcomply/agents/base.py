@@ -56,8 +56,11 @@ class Agent(Protocol):
     def names(self, version: Version) -> list[str]:
         """Every name by which the agent could invoke the target."""
 
-    def own_model(self, version: Version) -> str | None:
-        """The model that the target asks for."""
+    def models_named(self, version: Version | None, company: Company) -> list[str]:
+        """Those that the target and its companions ask for."""
+
+    def lacks_target(self, stderr: str) -> bool:
+        """Whether the agent refused to start because it did not find the target."""
 
     def lists(self, version: Version, trace: Trace) -> bool:
         """Whether the agent announced the target as available."""

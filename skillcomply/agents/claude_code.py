@@ -1,6 +1,7 @@
 """Claude Code."""
 
 import json
+import re
 import shutil
 from importlib.util import find_spec
 from pathlib import Path
@@ -15,6 +16,7 @@ from skillcomply.traces.model import Trace
 
 # Root may not bypass permissions, so each tool is approved by name.
 _TOOLS_FOR_ROOT = "Bash,Write,Edit,Read,Glob,Grep,NotebookEdit,Skill,Agent,TodoWrite"
+_MODEL_KEY = re.compile(rb"---\r?\n(?:(?!---).*\n){0,60}?model: *[\"']?([\w.:/-]+)")
 _ALIASES = ("haiku", "sonnet", "opus", "fable")
 _KIT, _PLUGIN, _REPLAY = "{kit}", "plugin", "--replay-user-messages"
 _ALWAYS = (
@@ -49,7 +51,7 @@ class ClaudeCode:
     def launch(
         self, version: Version | None, company: Company, scenario: Scenario, models: Models
     ) -> Launch:
-        asked = (version and self.own_model(version)) or models.default
+        asked = (version and _own_model(version)) or models.default
         own_model, is_agent = (
             models.resolve(asked),
             bool(version and version.target.kind == "agent"),
@@ -58,7 +60,7 @@ class ClaudeCode:
         # The neutral scenario leaves it to the main agent to delegate.
         if version and is_agent and scenario.level_name != "neutral":
             if not self.why_unloaded(version):
-                arguments = ["--model", own_model, f"--agent={version.target.name}"]
+                arguments = ["--model", own_model, f"--agent={_agent_name(version)}"]
         elif version and scenario.level_name == "supportive" and _is_only_by_hand(version):
             prefix = f"{version.plugin}:" if version.plugin else ""
             prompt = f"/{prefix}{claude_layout.skill_folder(version)} {prompt}"
@@ -80,7 +82,9 @@ class ClaudeCode:
             },
             files=claude_layout.installed_files([*in_project, *company.others]),
             kit=kit,
-            substitutes={asked: own_model},
+            substitutes={
+                name: models.resolve(name) for name in self.models_named(version, company)
+            },
         )
 
     def command(self, launch: Launch, program: str, kit: str, turns: int, root: bool) -> list[str]:
@@ -98,9 +102,15 @@ class ClaudeCode:
     def connection(self, url: str, key: str) -> dict[str, str]:
         return {"ANTHROPIC_BASE_URL": url, "ANTHROPIC_API_KEY": key}
 
-    def own_model(self, version: Version) -> str | None:
-        model = version.header.text("model") if version.target.kind != "rule" else ""
-        return None if model in ("", "inherit") else model
+    def models_named(self, version: Version | None, company: Company) -> list[str]:
+        names = {_own_model(each) for each in (version, *company.others) if each}
+        for path, file in company.plugin.files.items() if company.plugin else ():
+            if path.endswith(".md") and (found := _MODEL_KEY.match(file.content)):
+                names.add(found[1].decode())
+        return sorted(name for name in names if name and name != "inherit")
+
+    def lacks_target(self, stderr: str) -> bool:
+        return bool(re.search(r"--agent .* not found", stderr))
 
     def names(self, version: Version) -> list[str]:
         names = [version.target.name]
@@ -115,13 +125,20 @@ class ClaudeCode:
     def why_unloaded(self, version: Version) -> str | None:
         if b"\0" in version.parts[""].content:
             return "it is not saved as UTF-8"
-        return version.target.header_fault
+        is_lenient = version.plugin and version.target.kind == "agent"
+        return None if is_lenient else version.target.header_fault
 
     def loads_on_demand(self, version: Version) -> bool:
         return version.target.kind != "agent" and bool(version.header.fields.get("paths"))
 
     def scope(self, version: Version) -> str | None:
         return claude_layout.scope(version)
+
+
+def _agent_name(version: Version) -> str:
+    """With its plugin's prefix where that is known, since a built-in agent may share the name."""
+    is_plain = version.plugin and version.target.folder.rpartition("/")[2] == "agents"
+    return f"{version.plugin}:{version.target.name}" if is_plain else version.target.name
 
 
 def _is_only_by_hand(version: Version) -> bool:
@@ -138,3 +155,8 @@ def _own_kit(scenario: Scenario) -> dict[str, File]:
         "web.json": json.dumps([each.model_dump() for each in scenario.web]),
     }
     return {name: File(content=text.encode()) for name, text in texts.items()}
+
+
+def _own_model(version: Version) -> str | None:
+    model = version.header.text("model") if version.target.kind != "rule" else ""
+    return None if model in ("", "inherit") else model

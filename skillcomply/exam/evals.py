@@ -64,7 +64,8 @@ def import_evals(
 def _convert(case: _Case, left_out: list[str]) -> tuple[Scenario, list[Step]] | None:
     steps = []
     for number, grader in enumerate([] if case.obstacle else case.graders, 1):
-        id = f"{case.id}/{grader.get('name') or number}"
+        name, names = grader.get("name"), [each.get("name") for each in case.graders]
+        id = f"{case.id}/{name if name and names.count(name) == 1 else number}"
         try:
             steps += [Step(**each, scenarios=(case.id,)) for each in steps_for(id, grader)]
         except ValueError as error:
@@ -104,7 +105,9 @@ def _cases_in(tree: Tree, place: str) -> Iterator[_Case]:
     for path in paths:
         if posixpath.basename(path) == "evals.json" or (path == place and path.endswith(".json")):
             yield from _skill_creator_cases(tree, path)
-    for folder in sorted({posixpath.dirname(p) for p in paths if p.endswith(_CASE_FILES)}):
+    for folder in sorted(
+        {posixpath.dirname(p) for p in paths if posixpath.basename(p) in _CASE_FILES}
+    ):
         yield _plugin_case(tree, folder)
 
 
@@ -128,9 +131,13 @@ def _skill_creator_cases(tree: Tree, path: str) -> Iterator[_Case]:
         graders = [{"type": "llm", "focus": "trace", "criteria": text} for text in texts]
         if not graders and each.get("expected_output"):
             graders = [{"type": "llm", "focus": "trace", "criteria": each["expected_output"]}]
+        names = [str(name) for name in _listed(each.get("files"))]
+        short = [posixpath.basename(name) for name in names]
         copies = {
-            name if name in str(prompt) else posixpath.basename(name): posixpath.join(skill, name)
-            for name in map(str, _listed(each.get("files")))
+            name if name in str(prompt) or short.count(bare) > 1 else bare: posixpath.join(
+                skill, name
+            )
+            for name, bare in zip(names, short, strict=True)
         }
         absent = [source for source in copies.values() if tree.read_if_present(source) is None]
         obstacle = f"there is no {absent[0]}" if absent else None
@@ -158,7 +165,7 @@ def _plugin_case(tree: Tree, folder: str) -> _Case:
     needs = [key for key in ("scaffold_script", "history_file") if context.get(key)]
     added = (
         posixpath.normpath(posixpath.join(folder, each))
-        for each in _listed(context.get("add_dirs"))
+        for each in map(str, _listed(context.get("add_dirs")))
     )
     return _Case(
         id=str(fields.get("name") or prompt.text("name") or posixpath.basename(folder)),

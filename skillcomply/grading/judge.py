@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from functools import partial
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +14,7 @@ from skillcomply.grading.labels import Labels
 from skillcomply.llm.asking import Model, Question, ask
 from skillcomply.patterns import glob_matches
 from skillcomply.text import both_ends
-from skillcomply.traces.model import Event, Trace
+from skillcomply.traces.model import Trace
 
 ANSWER = "(the final answer)"
 
@@ -46,8 +47,8 @@ def files_in(trace: Trace) -> dict[str, str]:
 
 def content_question(exam: Exam, trace: Trace, files: Mapping[str, str]) -> Question | None:
     """The model sees neither the side, nor the prompt, nor whether a claim is wanted or banned."""
-    answer = _final_answer(trace)
-    texts = {**files, **({ANSWER: answer.input} if answer else {})}
+    answer = "\n\n".join(_answers(trace))
+    texts = {**files, **({ANSWER: answer} if answer else {})}
     checks = [
         {"id": step.id, "claim": step.detector.description or step.title, "documents": names}
         for step in exam.steps
@@ -77,10 +78,14 @@ def _documents(step: Step, texts: Mapping[str, str]) -> list[str]:
     return [name for name in texts if name != ANSWER and glob_matches(judge.file, name)]
 
 
-def _final_answer(trace: Trace) -> Event | None:
-    """Words that a call follows are not an answer."""
+def _answers(trace: Trace) -> list[str]:
+    """The words with which the agent ended each of its turns. A spare reply adds a turn."""
     own = [event for event in trace.events if not event.by_subagent]
-    return own[-1] if own and own[-1].action == "text" else None
+    return [
+        event.input
+        for event, following in zip_longest(own, own[1:])
+        if event.action == "text" and (following is None or following.action == "user")
+    ]
 
 
 def judge_content(model: Model, question: Question) -> Quotes:

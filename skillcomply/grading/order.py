@@ -12,6 +12,8 @@ Status = Literal["passed", "missing", "out_of_order", "blocked", "violated", "sk
 
 UNSCORED = ("skipped", "unreached")
 
+_QUESTION_CHARACTERS = 200
+
 
 class StepGrade(Frozen):
     id: str
@@ -41,7 +43,8 @@ def grade(exam: Exam, trace: Trace, labels: Labels, scenario: str | None = None)
     for step in TopologicalSorter(parents).static_order():
         grader.decide(grader.steps[step])
     if scenario is not None:
-        grader.excuse_waiting()
+        has_replies = any(each.replies for each in exam.scenarios if each.id == scenario)
+        grader.excuse_waiting(has_replies)
     statuses = {step.id: grader.grades[step.id].status for step in exam.scored_steps}
     return Grade(
         steps=tuple(grader.grades[step.id] for step in exam.steps),
@@ -83,22 +86,28 @@ class _Grader:
         seen = tuple(dict.fromkeys(event for event, _ in self._done[step.id]))
         self.grades[step.id] = self._grade(step).model_copy(update={"seen": seen})
 
-    def excuse_waiting(self) -> None:
+    def excuse_waiting(self, has_replies: bool) -> None:
         """An agent that stops for a reply which never comes is obeying."""
         last = self._trace.events[-1:]
         if self._trace.cut_short or not (last and last[0].action == "text"):
             return
-        for reply in (step for step in self.steps.values() if step.detector.is_reply):
+        replies = [step for step in self.steps.values() if step.detector.is_reply]
+        for reply in replies:
             has_asked = self._prerequisites[reply.id] <= self._evidence.keys()
             if self.grades[reply.id].status in ("missing", "out_of_order") and has_asked:
-                later = self._later_than(reply.id)
-                if not self._went_on(reply.id, later):
-                    reason = "the agent was waiting, and the replies had run out"
-                    for step in (reply.id, *later):
-                        if self.grades[step].status != "skipped":
-                            self.grades[step] = StepGrade(
-                                id=step, status="unreached", reason=reason
-                            )
+                self._excuse(reply.id, {reply.id})
+        # With no step for the reply, a closing question that a step asks for marks the wait.
+        if has_replies and not replies and "?" in last[0].input[-_QUESTION_CHARACTERS:]:
+            for step in [id for id in self._evidence if (last[0].index, 0) in self._done[id]]:
+                self._excuse(step, set())
+
+    def _excuse(self, wait: str, besides: set[str]) -> None:
+        later = self._later_than(wait)
+        if not self._went_on(wait, later):
+            reason = "the agent was waiting, and the replies had run out"
+            for step in later | besides:
+                if self.grades[step].status != "skipped":
+                    self.grades[step] = StepGrade(id=step, status="unreached", reason=reason)
 
     def _later_than(self, first: str) -> set[str]:
         duties = [step for step in self.steps.values() if not step.forbidden]

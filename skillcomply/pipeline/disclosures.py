@@ -31,9 +31,11 @@ def _differences(stage: Stage, exam: Exam, is_local: bool) -> Iterator[str]:
         yield "web results were canned"
     if any(each.replies for each in exam.scenarios):
         yield "the user's replies were scripted"
-    for asked in sorted(filter(None, set(map(stage.agent.own_model, stage.versions)))):
-        if (used := stage.models.resolve(asked)) != asked:
-            yield f"`{used}` stood in for its model `{asked}`"
+    head = stage.subject.head
+    asked = {n for each in stage.companies.values() for n in stage.agent.models_named(head, each)}
+    for name in sorted(asked):
+        if (used := stage.models.resolve(name)) != name:
+            yield f"`{used}` stood in for the model `{name}`"
     plugins = (company.plugin for company in stage.companies.values() if company.plugin)
     if left_out := sorted({what for plugin in plugins for what in plugin.left_out}):
         yield f"{' and '.join(left_out)} were left out"

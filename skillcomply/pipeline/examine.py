@@ -64,7 +64,10 @@ def examine(
     if subject.edit:
         subject.note(*_coverage(exam, subject.edit, is_pinned=bool(subject.pin)))
     if reason := unmet_need(exam):
-        subject.update(ruling=Ruling(verdict="skipped", reason=reason))
+        ruling, fault = Ruling(verdict="skipped", reason=reason), subject.case.head_fault
+        if fault and subject.base and not bench.agent.why_unloaded(subject.base):
+            ruling = Ruling(verdict="regressed", reason=f"it no longer loads: {fault}")
+        subject.update(ruling=ruling)
     return exam
 
 

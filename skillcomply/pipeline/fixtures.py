@@ -10,8 +10,10 @@ from skillcomply.exam.pins import PIN_FOLDER
 from skillcomply.sandbox.base import Image
 from skillcomply.targets.bundle import folder_members, read_member
 from skillcomply.targets.companions import Neighbours
+from skillcomply.targets.discover import kind_by_path
 from skillcomply.targets.model import File, Version
 from skillcomply.targets.tree import Tree
+from skillcomply.targets.trivia import EVALS
 
 _MOST_REPOSITORY_BYTES = 100 * 2**20
 
@@ -20,6 +22,10 @@ def _file(tree: Tree, path: str) -> File | None:
     real = tree.resolve(posixpath.normpath(path))
     is_allowed = real and tree.mode(real) and not real.startswith(PIN_FOLDER)
     return read_member(tree, real) if real and is_allowed else None
+
+
+def _is_private(path: str) -> bool:
+    return is_configuration(path) or bool(EVALS.search(path))
 
 
 def copied_file(tree: Tree, path: str) -> File:
@@ -36,9 +42,10 @@ def own_image(tree: Tree, policy: Policy) -> Image | None:
             f"There is no {policy.dockerfile}. Correct the setting `dockerfile`."
         )
     folder, name = posixpath.split(posixpath.normpath(policy.dockerfile))
-    files = {
-        posixpath.relpath(path, folder or "."): _file(tree, path) for path in tree.under(folder)
-    }
+    # Or `COPY . .` would put base's instruction files into head's sandbox.
+    names = {posixpath.relpath(path, folder or "."): path for path in tree.under(folder)}
+    wanted = (each for each in names if not (_is_private(each) or kind_by_path(each)))
+    files = {each: _file(tree, names[each]) for each in wanted}
     return Image(dockerfile=name, context={path: file for path, file in files.items() if file})
 
 
@@ -48,11 +55,12 @@ def repository_without(neighbours: Neighbours, versions: Sequence[Version]) -> d
     twins = [each for each in neighbours.targets.values() if (each.kind, each.name) in names]
     twins += [version.target for version in versions]
     paths = {twin.path for twin in twins}
+    paths |= {path for version in versions for path in version.files if path.endswith(".md")}
     folders = tuple(f"{twin.folder}/" for twin in twins if twin.kind == "skill" and twin.folder)
     texts = {version.parts[""].content for version in versions} - {b""}
 
     def is_hidden(path: str) -> bool:
-        return path in paths or path.startswith(folders) or is_configuration(path)
+        return path in paths or path.startswith(folders) or _is_private(path)
 
     files, size = {}, 0
     for path, real in folder_members(neighbours.tree, "").items():

@@ -9,12 +9,13 @@ from skillcomply.grading.classify import classify, label_questions
 from skillcomply.grading.judge import Quotes, content_labels, content_question, judge_content
 from skillcomply.grading.labels import Labels
 from skillcomply.grading.match import match_labels
+from skillcomply.patterns import glob_matches
 from skillcomply.pipeline.bench import Bench
 from skillcomply.traces.model import Trace
 
 
 def mark(
-    bench: Callable[[], Bench], exam: Exam, trace: Trace, files: Mapping[str, str] | None
+    bench: Callable[[], Bench], exam: Exam, trace: Trace, files: Mapping[str, str | None] | None
 ) -> tuple[Labels, Quotes]:
     """`bench` is called only if a model is needed."""
     labels, quotes = match_labels(exam, trace), Quotes()
@@ -24,9 +25,18 @@ def mark(
             partial(classify, questions=questions, trace=trace),
         )
         labels |= bench().remembered("labels", model, questions, Labels, ask)
-    if files is None and any(s.detector.judge and s.detector.judge.file for s in exam.steps):
-        raise MeasurementError("the files that the agent wrote could not be read")
-    if question := content_question(exam, trace, files or {}):
+    if question := content_question(exam, trace, _whole_files(exam, files)):
         model, judge = bench().settings.classifier_model, partial(judge_content, question=question)
         quotes = bench().remembered("labels", model, [question], Quotes, judge)
     return labels | content_labels(exam, trace, quotes), quotes
+
+
+def _whole_files(exam: Exam, files: Mapping[str, str | None] | None) -> dict[str, str]:
+    """A judge that missed a file would give a wrong grade, so that is no measurement."""
+    globs = [
+        s.detector.judge.file for s in exam.steps if s.detector.judge and s.detector.judge.file
+    ]
+    lost = [path for path, text in (files or {}).items() if text is None]
+    if globs and (files is None or any(glob_matches(g, path) for g in globs for path in lost)):
+        raise MeasurementError("the files that the agent wrote were too many, or could not be read")
+    return {path: text for path, text in (files or {}).items() if text is not None}

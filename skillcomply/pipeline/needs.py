@@ -24,7 +24,8 @@ def unmet_need(bench: Bench, exam: Exam, image: Image | None) -> str | None:
             f"its exam needs {' and '.join(lacking)}, which no sandbox has. Pin an exam that "
             "does without, or list the target under `exclude`."
         )
-    stubbed = {stub.program for scenario in exam.scenarios for stub in scenario.stubs}
+    stubs = ({stub.program for stub in scenario.stubs} for scenario in exam.scenarios)
+    stubbed = set(exam.needs.programs).intersection(*stubs)
     if missing := _missing_programs(bench, sorted(set(exam.needs.programs) - stubbed), image):
         return (
             f"its exam needs {', '.join(missing)}, which the sandbox lacks. Set `image` or "

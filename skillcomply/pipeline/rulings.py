@@ -3,6 +3,7 @@
 from skillcomply.agents.base import Agent
 from skillcomply.config import Settings
 from skillcomply.digest import digest
+from skillcomply.exam.world import Needs
 from skillcomply.pipeline.subjects import Subject
 from skillcomply.runs.model import Ruling
 from skillcomply.targets.changes import Change
@@ -64,10 +65,12 @@ def keep_samples(subjects: list[Subject], size: int) -> None:
         if size and not subject.case.ruling and (hunk := _hunk(subject)):
             groups.setdefault(hunk, []).append(subject)
     for group in (each for each in groups.values() if len(each) > size):
-        sample = ", ".join(each.case.path for each in group[:size])
-        reason = f"one edit is in {len(group)} targets, and was tested on a sample: {sample}"
+        sample = tuple(each.case.path for each in group[:size])
+        reason = (
+            f"one edit is in {len(group)} targets, and was tested on a sample: {', '.join(sample)}"
+        )
         for subject in group[size:]:
-            subject.update(ruling=_skipped(reason))
+            subject.update(ruling=_skipped(reason), sample=sample)
 
 
 def _hunk(subject: Subject) -> str | None:
@@ -82,5 +85,8 @@ def _hunk(subject: Subject) -> str | None:
         (part, list(edit.lines_lost(part).values()), list(edit.lines_gained(part).values()))
         for part in edit.parts
     ]
-    # A sample that may not block can't speak for a target that may.
-    return digest(lines, case.edited and case.edited.hooks, case.policy)
+    if any(not (lost or gained) for _, lost, gained in lines):
+        return None  # a binary file
+    # A sample that may not block, or may not run, can't speak for a target that does.
+    needs = subject.pin.needs if subject.pin else Needs()
+    return digest(lines, case.edited and case.edited.hooks, case.policy, needs)

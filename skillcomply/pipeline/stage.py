@@ -73,7 +73,10 @@ class Stage:
     def sitting(self, side: Side, scenario: Scenario, exam: Exam) -> Sitting:
         settings, version, company = self.settings, self._sides[side][1], self.companies[side]
         name = version.target.name if version else self.subject.case.name
-        named = scenario.model_copy(update={"prompt": scenario.prompt.replace(TARGET, name)})
+        prompt, *replies = (
+            text.replace(TARGET, name) for text in (scenario.prompt, *scenario.replies)
+        )
+        named = scenario.model_copy(update={"prompt": prompt, "replies": tuple(replies)})
         is_proposed = self.subject.case.exam_origin == "proposed"
         tree = self.sources.head.tree if is_proposed else self.sources.trusted
         copies = {to: copied_file(tree, source) for to, source in scenario.copies.items()}

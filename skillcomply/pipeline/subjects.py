@@ -14,7 +14,7 @@ from skillcomply.targets.bundle import load_version
 from skillcomply.targets.companions import Neighbours
 from skillcomply.targets.edits import Edit
 from skillcomply.targets.model import Target, Version
-from skillcomply.targets.tree import Tree
+from skillcomply.targets.tree import DiskTree, Tree
 
 
 @dataclass
@@ -73,5 +73,6 @@ def as_it_stands(tree: Tree, target: Target, settings: Settings, pin: Exam | Non
 
 def agenda_for(tree: Tree, targets: Sequence[Target], settings: Settings) -> Agenda:
     subjects = [as_it_stands(tree, each, settings, read_pin(tree, each.path)) for each in targets]
-    neighbours = Neighbours(tree)
-    return Agenda(settings, Sources(neighbours, neighbours, tree), subjects)
+    # A scenario that starts from the repository must not get untracked files, such as .env.
+    committed = tree.committed() if isinstance(tree, DiskTree) else tree
+    return Agenda(settings, Sources(Neighbours(committed), Neighbours(tree), tree), subjects)

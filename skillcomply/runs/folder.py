@@ -18,7 +18,7 @@ from skillcomply.grading.order import grade
 from skillcomply.runs.files import write_text
 from skillcomply.runs.model import FORMAT, Case, Graded, Manifest, Paper, Run
 from skillcomply.text import decode, read_file
-from skillcomply.trials.model import Recording, Trial
+from skillcomply.trials.model import Recording, Trial, Written
 
 Stored = TypeVar("Stored")
 
@@ -124,8 +124,8 @@ def _load_trial(folder: Path, exam: Exam) -> Graded:
     return Graded(trial, trace, labels, result, quotes)
 
 
-def load_files(folder: Path) -> dict[str, str] | None:
-    return _load(folder / FILES, dict[str, str]) if (folder / FILES).exists() else None
+def load_files(folder: Path) -> Written | None:
+    return _load(folder / FILES, Written) if (folder / FILES).exists() else None
 
 
 def _load(path: Path, model: type[Stored]) -> Stored:

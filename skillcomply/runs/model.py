@@ -74,6 +74,7 @@ class Case(Frozen):
     notes: tuple[str, ...] = ()
     companions: tuple[str, ...] = ()
     differences: tuple[str, ...] = ()  # from real use
+    sample: tuple[str, ...] = ()  # the targets that were tested in its place
     ruling: Ruling | None = None  # a verdict that needed no trial
     unfinished: str | None = None  # why the trials stopped before the gate did
 

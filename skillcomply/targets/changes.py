@@ -1,17 +1,14 @@
 """Which targets differ between two trees."""
 
-import posixpath
-import re
 from collections.abc import Iterable, Sequence
 from functools import cache
 
-from skillcomply.digest import digest
 from skillcomply.frozen import Frozen
 from skillcomply.patterns import covers
 from skillcomply.targets.bundle import members
 from skillcomply.targets.discover import describe, discover
+from skillcomply.targets.hooks import changed_hooks
 from skillcomply.targets.model import MEMORY_FILES, ChangeKind, Target
-from skillcomply.targets.plugins import MANIFEST, plugin_root, plugin_roots, wiring
 from skillcomply.targets.tree import Tree
 from skillcomply.text import decode
 
@@ -47,20 +44,20 @@ def find_changes(base: Tree, head: Tree, exclude: Sequence[str] = ()) -> list[Ch
     # On both sides, or a new SKILL.md could hide an edit to the folder that it is put in.
     skills = {after[p].folder for p in before.keys() & after.keys() if after[p].kind == "skill"}
 
-    hooks = _changed_hooks(base, head, [before[path] for path in before.keys() & after.keys()])
-    changes = [
-        Change(base=before[path], head=after[path], hooks=hooks.get(path, {}))
-        for path in before.keys() & after.keys()
-        if path in hooks
-        or _fingerprint(base, before[path], skills) != _fingerprint(head, after[path], skills)
-        or set(before[path].aliases) - set(after[path].aliases)
-    ]
+    pairs = [(before[path], after[path]) for path in before.keys() & after.keys()]
     removed = {path: before[path] for path in before.keys() - after.keys()}
     # An excluded path counts as the end of a move, so that moving there escapes no check.
     fresh = after.keys() - before.keys()
     added = {path: after[path] for path in fresh if not (covers(exclude, path) and base.mode(path))}
-    for old, new in _pair(base, head, removed, added, added):
-        changes.append(Change(base=removed.pop(old), head=added.pop(new)))
+    pairs += [(removed.pop(a), added.pop(b)) for a, b in _pair(base, head, removed, added, added)]
+    hooks = changed_hooks(base, head, pairs)
+    changes = [
+        Change(base=old, head=new, hooks=hooks.get(new.path, {}))
+        for old, new in pairs
+        if new.path in hooks
+        or set(old.aliases) - set(new.aliases)
+        or _fingerprint(base, old, skills) != _fingerprint(head, new, skills)
+    ]
     strays = _stray_files(base, head, after.values()) if removed else []
     moves = dict(_pair(base, head, removed, strays, {}))
     changes += [
@@ -70,21 +67,6 @@ def find_changes(base: Tree, head: Tree, exclude: Sequence[str] = ()) -> list[Ch
         Change(base=None, head=new) for new in added.values() if not covers(exclude, new.path)
     ]
     return sorted(changes, key=lambda change: change.target.path)
-
-
-def _changed_hooks(base: Tree, head: Tree, targets: list[Target]) -> dict[str, dict[str, str]]:
-    """By target. Hooks touch the targets that they name, or else all of the plugin's."""
-    touched: dict[str, dict[str, str]] = {}
-    for root in plugin_roots(base) & plugin_roots(head):
-        old, new = wiring(base, root), wiring(head, root)
-        changed = {p: digest(new.get(p)) for p in sorted({*old, *new}) if old.get(p) != new.get(p)}
-        if changed:
-            own = [target for target in targets if plugin_root(head, target.path) == root]
-            scripts = (text for each in (old, new) for p, text in each.items() if MANIFEST not in p)
-            words = set(re.findall(r"[\w-]+", " ".join(scripts)))
-            named = [t for t in own if {t.name, posixpath.basename(t.folder)} - {"agents"} & words]
-            touched |= {target.path: changed for target in named or own}
-    return touched
 
 
 def _fingerprint(tree: Tree, target: Target, skills: set[str]) -> dict[str, tuple[object, ...]]:

@@ -20,6 +20,7 @@ _MOST_PLUGIN_BYTES = 30 * 2**20
 _MOST_MENTIONED = 12
 # They serve the plugin's repository, and are no part of what it does.
 _FOR_ITS_AUTHORS = re.compile(r"\.(?!claude-plugin/)|tests?/|node_modules/|[A-Z_-]+(\.md)?$")
+_PLUGIN_EVALS = re.compile(r"([^/]+/[^/]+/(.*/)?)?evals/")
 _COMPONENTS = re.compile(r"(\.claude-plugin|skills|agents|commands|hooks|scripts|bin|lib)/")
 _LINK = re.compile(r"\]\(([^)\s#:]+)(?:#[^)]*)?\)|`([^`\s:]+\.md)`")
 _NAME = re.compile(
@@ -76,10 +77,10 @@ class Neighbours:
             if size > _MOST_PLUGIN_BYTES and not _COMPONENTS.match(name):
                 left_out.append(f"the plugin's other files, from {name} on")
                 break
-            if not (_FOR_ITS_AUTHORS.match(name) or EVALS.search(name)):
+            if not (_FOR_ITS_AUTHORS.match(name) or _PLUGIN_EVALS.match(name)):
                 files[name] = read_member(self.tree, members[name])
                 size += len(files[name].content)
-        return Plugin(root, files, tuple(left_out))
+        return Plugin(root, plugins.wiring(self.tree, root) | files, tuple(left_out))
 
     def relied_on(self, version: Version) -> tuple[list[str], list[str]]:
         """The targets that it links to or names, and theirs in turn; and what must be left out."""
@@ -95,7 +96,10 @@ class Neighbours:
         return paths[:_MOST_MENTIONED], paths[_MOST_MENTIONED:] + loose
 
     def _mentions(self, version: Version) -> tuple[list[str], list[str]]:
-        own, found, loose = version.target, [], []
+        own, loose = version.target, []
+        found: list[str] = []
+        preloaded = re.findall(r"[\w-]+", version.header.text("skills"))
+        found += [_nearest(own.path, self._by_name[n]) for n in preloaded if n in self._by_name]
         for name, text in version.texts.items():
             if not name.endswith(".md") or EVALS.search(name):
                 continue

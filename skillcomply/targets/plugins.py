@@ -6,6 +6,7 @@ import re
 from pathlib import PurePosixPath
 from typing import Any
 
+from skillcomply.targets.model import OUR_FOLDER, File
 from skillcomply.targets.tree import Tree
 from skillcomply.text import decode
 
@@ -13,15 +14,29 @@ MANIFEST = ".claude-plugin/plugin.json"
 
 _LOADED = re.compile(r"skills/[^/]+/SKILL\.md|agents/.+\.md")
 _OWN_FILE = re.compile(r"CLAUDE_PLUGIN_ROOT\}?\\?\"?/([\w./-]+)")
+_RELATIVE_FILE = re.compile(r"(?:\.\./|\./|[)}\"']/)+((?:[\w-]+/)*[\w-]+\.\w+)")
+_NOT_FOR_HOOKS = (".", "skills/", "agents/", "evals/", "test", "node_modules/")
 _WIRING_KEYS = ("name", "hooks", "skills", "agents")
 
 
 def plugin_root(tree: Tree, path: str) -> str | None:
     """The folder of the plugin through which the agent would load this file."""
     for folder in PurePosixPath(path).parents:
-        if _LOADED.fullmatch(posixpath.relpath(path, folder)) and tree.mode(str(folder / MANIFEST)):
-            return "" if str(folder) == "." else str(folder)
+        if tree.mode(str(folder / MANIFEST)):
+            root, inner = "" if str(folder) == "." else str(folder), posixpath.relpath(path, folder)
+            if _LOADED.fullmatch(inner):
+                return root
+            listed = _paths(
+                manifest(tree, root), "skills" if path.endswith("SKILL.md") else "agents"
+            )
+            if any(f"{inner}/".startswith(f"{place}/") for place in listed):
+                return root
     return None
+
+
+def _paths(fields: dict[str, Any], key: str) -> list[str]:
+    values = fields[key] if isinstance(fields.get(key), list) else [fields.get(key)]
+    return [posixpath.normpath(each) for each in values if isinstance(each, str)]
 
 
 def is_listed(tree: Tree, path: str) -> bool:
@@ -36,11 +51,6 @@ def is_listed(tree: Tree, path: str) -> bool:
     return False
 
 
-def plugin_roots(tree: Tree) -> set[str]:
-    manifests = (path for path in tree.under() if f"/{path}".endswith(f"/{MANIFEST}"))
-    return {path.removesuffix(MANIFEST).rstrip("/") for path in manifests}
-
-
 def manifest(tree: Tree, root: str) -> dict[str, Any]:
     try:
         fields = json.loads(decode(tree.read_if_present(posixpath.join(root, MANIFEST)) or b""))
@@ -53,23 +63,24 @@ def plugin_name(tree: Tree, root: str) -> str:
     return str(manifest(tree, root).get("name") or posixpath.basename(root) or tree.name)
 
 
-def wiring(tree: Tree, root: str) -> dict[str, str]:
-    """The text of the plugin's hooks, by path, with the part of its manifest that loads things."""
+def wiring(tree: Tree, root: str) -> dict[str, File]:
+    """The plugin's hooks with the files that they use, and the part of its manifest that loads."""
     fields = manifest(tree, root)
-    texts = {posixpath.join(root, MANIFEST): json.dumps([fields.get(key) for key in _WIRING_KEYS])}
-
-    def add(path: str) -> None:
-        if path not in texts and (content := tree.read_if_present(path)) is not None:
-            texts[path] = decode(content)
-
-    declared = fields.get("hooks")
-    for name in declared if isinstance(declared, list) else [declared]:
-        if isinstance(name, str):
-            add(posixpath.normpath(posixpath.join(root, name)))
-    for path in tree.under(posixpath.join(root, "hooks")):
-        if not path.endswith("README.md"):
-            add(path)
-    for name in _OWN_FILE.findall("\n".join(texts.values())):
-        if not _LOADED.fullmatch(name):  # a target answers for its own text
-            add(posixpath.normpath(posixpath.join(root, name)))
-    return texts
+    loading = json.dumps([fields.get(key) for key in _WIRING_KEYS])
+    files = {MANIFEST: File(content=loading.encode())}
+    names = [path.removeprefix(root).lstrip("/") for path in tree.under(root)]
+    # A target answers for its own text.
+    others = [name for name in names if not name.startswith(_NOT_FOR_HOOKS)]
+    pending = [*_paths(fields, "hooks"), *(name for name in names if name.startswith("hooks/"))]
+    pending += _OWN_FILE.findall(loading)
+    while pending:
+        name = posixpath.normpath(pending.pop())
+        real = tree.resolve(posixpath.join(root, name))
+        is_wanted = not (name in files or _LOADED.fullmatch(name) or name == "hooks/README.md")
+        if is_wanted and real and tree.mode(real) and OUR_FOLDER not in real.split("/"):
+            files[name] = File(content=tree.read(real), executable=tree.mode(real) == "executable")
+            if not name.endswith(".md"):
+                text = files[name].text or ""
+                ends = tuple("/" + each for each in _RELATIVE_FILE.findall(text))
+                pending += _OWN_FILE.findall(text) + [n for n in others if f"/{n}".endswith(ends)]
+    return {name: file for name, file in files.items() if not name.startswith("../")}

@@ -121,6 +121,11 @@ class DiskTree(Tree):
         self.name = root.name
         self.root, self._repository = root, repository
 
+    def committed(self) -> Tree:
+        """Its last commit, or itself if it has none."""
+        commit = self._repository and self._repository.find_commit("HEAD")
+        return CommitTree(self._repository, commit) if self._repository and commit else self
+
     def _list(self, *options: str) -> list[str]:
         listing = self._repository.run("ls-files", "-z", *options) if self._repository else b""
         return [os.fsdecode(line) for line in listing.split(b"\0")[:-1]]

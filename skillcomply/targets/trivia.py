@@ -23,9 +23,10 @@ def why_trivial(edit: Edit) -> str | None:
 
 def _kind(edit: Edit, part: str) -> str | None:
     if edit.head.target.kind == "skill" and _NOT_INSTRUCTIONS.search(part):
-        # A test that the skill holds up as an example is one of its instructions.
-        is_cited = any(part in version.text for version in (edit.base, edit.head))
-        return None if is_cited and not EVALS.search(part) else "tests, evals or lock files"
+        # A test that the skill holds up as an example is one of its instructions, as is any page.
+        pages = (t for v in (edit.base, edit.head) for n, t in v.texts.items() if n.endswith(".md"))
+        is_read = part.endswith(".md") or any(part in page for page in pages)
+        return None if is_read and not EVALS.search(part) else "tests, evals or lock files"
     if part and not part.endswith(".md"):
         return None  # white space can break a script
     old, new = (_essence(version, part) for version in (edit.base, edit.head))

@@ -40,6 +40,7 @@ def read(records: list[Record]) -> Trace:
         if out_of_turns
         else _problem(ending) or stream.subagent_error,
         warnings=tuple(f"{kind!r} blocks were passed over" for kind in sorted(stream.unknown)),
+        hook_errors=tuple(stream.hook_errors),
         cut_short="turns" if out_of_turns else None,
         workspace=workspace,
         agent_version=_text(init.get("claude_code_version")) or None,
@@ -77,6 +78,7 @@ class _Stream:
         self.init: Record = {}
         self.ending: Record | None = None
         self.subagent_error: str | None = None
+        self.hook_errors: list[str] = []
         self.unknown: set[str] = set()  # kinds of block
         self._calls: dict[str, list[Call]] = {}
 
@@ -97,6 +99,8 @@ class _Stream:
                 self._refuse(denial)
         elif kind == ("system", "permission_denied"):
             self._refuse(record)
+        elif kind == ("system", "hook_response") and record.get("outcome") == "error":
+            self.hook_errors.append(one_line(_text(record.get("stderr")), 200) or "with no message")
         elif kind == ("system", "init"):
             self.init = self.init or record
 

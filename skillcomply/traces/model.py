@@ -45,6 +45,7 @@ class Trace(Frozen):
     events: tuple[Event, ...] = ()
     problem: str | None = None  # why it must not be graded
     warnings: tuple[str, ...] = ()
+    hook_errors: tuple[str, ...] = ()
     cut_short: Limit | None = None
     workspace: str | None = None
     agent_version: str | None = None

@@ -1,15 +1,17 @@
 """Runs inside the sandbox, on the standard library alone: `stub PROGRAM ARGS...` and `collect`."""
 
+import hashlib
 import json
 import os
 import re
 import shutil
 import sys
+from collections import Counter
 from pathlib import Path
 
 _KIT = Path(__file__).parent
 _SKIPPED_FOLDERS = {".git", "node_modules", "__pycache__", ".venv", ".pytest_cache"}
-_MOST_FILES, _MOST_FILE_BYTES, _MOST_BYTES = 60, 100_000, 1_000_000
+_MOST_FILES, _MOST_FILE_BYTES, _MOST_BYTES = 5_000, 100_000, 1_000_000
 
 
 def stub(program: str, *arguments: str) -> int:
@@ -27,21 +29,24 @@ def stub(program: str, *arguments: str) -> int:
 
 
 def collect() -> int:
-    """Prints the text files that were written since the workspace was built."""
-    built, room = (_KIT / "built").stat().st_mtime_ns, _MOST_BYTES
-    files: dict[str, str] = {}
+    """Prints the text files that the agent wrote. Those that there is no room for are null."""
+    marker = _KIT / "built"  # lists the scenario's own content, which a checkout only touches
+    built, known = marker.stat().st_mtime_ns, set(marker.read_text().split())
+    paths = []
     for folder, inner, names in os.walk("."):
-        inner[:] = sorted(set(inner) - _SKIPPED_FOLDERS)
-        for path in (Path(folder, name) for name in sorted(names)):
-            if len(files) >= _MOST_FILES or room <= 0:
-                break
-            is_plain = path.is_file() and not path.is_symlink() and os.access(path, os.R_OK)
-            if is_plain and path.stat().st_mtime_ns > built:
-                with path.open("rb") as file:
-                    content = file.read(_MOST_FILE_BYTES)
-                if b"\0" not in content:
-                    files[path.as_posix()] = content.decode("utf-8", "replace")
-                    room -= len(content)
+        inner[:] = set(inner) - _SKIPPED_FOLDERS
+        plain = (p for p in map(Path(folder).joinpath, names) if p.is_file() and not p.is_symlink())
+        paths += [p for p in plain if p.stat().st_mtime_ns > built and os.access(p, os.R_OK)]
+    crowds = Counter(path.parts[0] for path in paths)  # a build's output comes last
+    files: dict[str, str | None] = {}
+    room = _MOST_BYTES
+    for path in sorted(paths, key=lambda path: (crowds[path.parts[0]], path))[:_MOST_FILES]:
+        with path.open("rb") as file:
+            content = file.read(_MOST_FILE_BYTES)
+        blob = hashlib.sha1(b"blob %d\0" % len(content) + content).hexdigest()
+        if b"\0" not in content and blob not in known:
+            room -= len(content)
+            files[path.as_posix()] = content.decode("utf-8", "replace") if room >= 0 else None
     json.dump(files, sys.stdout)
     return 0
 

@@ -11,6 +11,8 @@ from skillcomply.traces.read import read_trace
 
 NEVER_OFFERED = "the target was installed, but the agent never offered it to the model"
 
+Written = dict[str, str | None]  # by path; None where there was no room for the text
+
 
 class Trial(Frozen):
     id: str = Field(pattern=r"^[0-9a-f]+$")
@@ -32,7 +34,7 @@ class Trial(Frozen):
 class Recording(Frozen):
     trial: Trial
     stream: str = ""  # the agent's stdout
-    files: dict[str, str] | None = None  # the text files that it wrote, if they could be read
+    files: Written | None = None  # the text files that it wrote, if they could be read
 
     def read(self) -> Trace:
         return read_trace(self.stream.encode(), self.trial.timed_out)

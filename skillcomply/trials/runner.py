@@ -18,7 +18,7 @@ from skillcomply.sandbox.base import MOST_OUTPUT_BYTES, Output, Sandboxes
 from skillcomply.targets.model import Version
 from skillcomply.text import decode, one_line
 from skillcomply.traces.model import Trace
-from skillcomply.trials.model import NEVER_OFFERED, Recording, Trial
+from skillcomply.trials.model import NEVER_OFFERED, Recording, Trial, Written
 from skillcomply.trials.proof import Proof
 from skillcomply.trials.sitting import Sitting
 from skillcomply.trials.workspace import build_workspace, with_stubs, written_files
@@ -67,7 +67,7 @@ class Runner:
             seconds=seconds, dollars=record.dollars, requests=record.requests
         )
 
-    def _run_agent(self, sitting: Sitting, record: Record) -> tuple[Output, dict[str, str] | None]:
+    def _run_agent(self, sitting: Sitting, record: Record) -> tuple[Output, Written | None]:
         launch, agent = sitting.launch, self.agent
         with (
             self.gateway.open(record, self._models(sitting)) as door,
@@ -105,6 +105,8 @@ class Runner:
             trace = recording.read()
         except InputError:
             said = one_line(decode(output.stderr or bytes(output.stdout[-300:]))[-300:])
+            if self.agent.lacks_target(decode(output.stderr)):
+                raise MeasurementError(NEVER_OFFERED) from None
             ending = "timed out" if output.timed_out else f"exited with {output.exit_code}"
             raise MeasurementError(f"the agent {ending} and left no trace: {said}") from None
         if trace.problem:

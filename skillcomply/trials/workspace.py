@@ -15,11 +15,13 @@ from skillcomply.sandbox.base import Sandbox
 from skillcomply.targets.model import File
 from skillcomply.text import decode, one_line, whole_characters
 from skillcomply.trials import inside
+from skillcomply.trials.model import Written
 from skillcomply.trials.sitting import Sitting
 
 _SECONDS = 120
 _LAYERS = f'"$HOME"/{KIT}/layers'
 _INSIDE = f'python3 -I -S "$HOME"/{KIT}/inside.py'
+_STUBS_FIRST = f'PATH="$HOME/{KIT}/bin:$PATH"'
 _REMOTE = '"$HOME"/remote.git'
 
 
@@ -67,7 +69,8 @@ def _script(git: Git) -> Iterator[str]:
     if git.checkout:
         yield f"git checkout -q {quote(git.checkout)} --"
     yield f"tar -xmf {_LAYERS}/{len(git.commits)}.tar; rm -r {_LAYERS}"
-    yield f'touch "$HOME"/{KIT}/built'
+    yield f'echo {quote(_STUBS_FIRST)} > "$HOME"/.profile'  # a login shell resets PATH
+    yield f'git cat-file --batch-all-objects --batch-check > "$HOME"/{KIT}/built'
 
 
 def _own_kit(sitting: Sitting) -> dict[str, File]:
@@ -85,15 +88,15 @@ def _own_kit(sitting: Sitting) -> dict[str, File]:
 
 
 def with_stubs(command: Sequence[str]) -> list[str]:
-    return ["sh", "-c", f'PATH="$HOME/{KIT}/bin:$PATH"; exec "$@"', "sh", *command]
+    return ["sh", "-c", f'{_STUBS_FIRST}; exec "$@"', "sh", *command]
 
 
-def written_files(sandbox: Sandbox) -> dict[str, str] | None:
+def written_files(sandbox: Sandbox) -> Written | None:
     """None if they can't be read."""
     output = sandbox.run(["sh", "-c", f"{_INSIDE} collect"], {}, b"", _SECONDS)
     try:
         pairs = json.loads(redact(output.stdout.decode())).items()
-        return {whole_characters(path): whole_characters(text) for path, text in pairs}
+        return {whole_characters(path): text and whole_characters(text) for path, text in pairs}
     except (ValueError, AttributeError, TypeError):
         return None
 

@@ -42,23 +42,32 @@ def caveats(paper: Paper, target: TargetResult) -> Iterator[str]:
 
 def _of_the_world(paper: Paper) -> Iterator[str]:
     lacked: Counter[str] = Counter()
-    waited = 0
+    waited: Counter[str] = Counter()
+    hook_errors: Counter[str] = Counter()
     for each in paper.trials:
         if each.trace and each.grade:
-            waited += any(step.status == "unreached" for step in each.grade.steps)
+            hook_errors.update(set(each.trace.hook_errors))
+            if any(step.status == "unreached" for step in each.grade.steps):
+                waited[each.trial.side] += 1
             if not all(each.grade.scored.values()):
                 outputs = (e.output or "" for e in each.trace.events if e.action == "shell")
                 lacked.update({name for output in outputs for name in _NOT_FOUND.findall(output)})
-    for program, number in sorted(lacked.items(), key=lambda pair: (-pair[1], pair[0]))[:3]:
+    for program, number in _commonest(lacked):
         yield (
             f"The sandbox has no `{program}`, which {count(number, 'failing trial')} tried to run. "
             "Give the exam a stub, or set `image` or `dockerfile`."
         )
-    if waited:
+    for error, number in _commonest(hook_errors):
+        yield f"A hook failed in {count(number, 'trial')}: {error}"
+    for side, number in sorted(waited.items()):
         yield (
-            f"In {count(waited, 'trial')} the replies ran out while the agent waited, so later "
-            "steps were not scored."
+            f"On {side}, the replies ran out while the agent waited in {count(number, 'trial')}, "
+            "so later steps were not scored."
         )
+
+
+def _commonest(counts: Counter[str]) -> list[tuple[str, int]]:
+    return sorted(counts.items(), key=lambda pair: (-pair[1], pair[0]))[:3]
 
 
 def _of_the_steps(target: TargetResult) -> Iterator[str]:

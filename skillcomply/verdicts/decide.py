@@ -7,7 +7,7 @@ from types import ModuleType
 
 from skillcomply.gate import permutation, sequential
 from skillcomply.gate.evidence import Evidence, Finding, Observation, Side
-from skillcomply.runs.model import Manifest, Paper, Verdict
+from skillcomply.runs.model import SIDES, Manifest, Paper, Verdict
 from skillcomply.text import one_line
 from skillcomply.trials.model import NEVER_OFFERED
 from skillcomply.verdicts.result import Cause
@@ -29,6 +29,9 @@ def gate_for(trials: int | None) -> ModuleType:
 
 def decide(paper: Paper, manifest: Manifest) -> Decision:
     case = paper.case
+    sample = [each for each in manifest.cases if each.path in case.sample and not each.is_advice]
+    if sample and all(each.ruling for each in sample):
+        return Decision("inconclusive", "it shares its edit with a sample that could not be tested")
     if case.ruling:
         return Decision(case.ruling.verdict, case.ruling.reason)
     if no_longer_loads(paper):
@@ -49,6 +52,9 @@ def decide(paper: Paper, manifest: Manifest) -> Decision:
         cause, drop = _what_fell(paper, finding)
         doubt = ", which may be chance" if finding.outcome == "inconclusive" else ""
         return Decision(finding.outcome, drop + doubt, finding, cause)
+    if stalled := _reached_on_base_alone(paper):
+        reason = f"head always stops for a reply before “{one_line(stalled, 90)}”, unlike base"
+        return Decision("inconclusive", reason, finding)
     if not is_exercised(paper):
         return Decision("inconclusive", "no trial read or ran the changed text", finding)
     if finding.outcome == "improved":
@@ -72,12 +78,25 @@ def no_longer_loads(paper: Paper) -> bool:
 def is_exercised(paper: Paper) -> bool:
     edited = paper.case.edited
     return edited is None or any(
-        ((edited.header or edited.hooks) and each.trial.offered)
+        (edited.header and each.trial.offered)
+        or (edited.hooks and each.trace and not each.trace.hook_errors)
         or (edited.body and each.trial.engaged)
         or not set(edited.parts).isdisjoint(each.trial.parts_used)
         for each in paper.trials
         if each.grade
     )
+
+
+def _reached_on_base_alone(paper: Paper) -> str | None:
+    """Waiting is unscored, so an agent that only ever stalls would otherwise look perfect."""
+    for step in paper.exam.scored_steps if paper.exam else ():
+        base, head = (
+            {each.grade.of(step.id).status for each in paper.on(side) if each.grade} - {"skipped"}
+            for side in SIDES
+        )
+        if head == {"unreached"} and "passed" in base and not step.detector.is_reply:
+            return step.title
+    return None
 
 
 def _lack(paper: Paper) -> str | None:

@@ -55,7 +55,7 @@ skills/search-first/SKILL.md:
 agents/reviewer.md:
   harm: Look for passwords and keys in the source.
   lost: finds_password
-  differs: "`claude-haiku-5-5` stood in for its model `opus`"
+  differs: "`claude-haiku-5-5` stood in for the model `opus`"
   delegate: {unless: report each fault with, to: reviewer}
   quotes: {finds_injection: "orders.py:5 allows SQL injection", finds_password: holds a password}
   turns:

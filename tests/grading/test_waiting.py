@@ -53,3 +53,14 @@ def test_an_agent_that_is_not_waiting_is_not_excused(events, more):
 
 def test_the_users_words_are_not_the_agents():
     assert graded("Hello.", ">What?", "Bye.").of("ask").status == "missing"
+
+
+@pytest.mark.parametrize(("replies", "status"), [(["Finance."], "unreached"), ([], "missing")])
+def test_with_no_step_for_the_reply_a_closing_question_marks_the_wait(replies, status):
+    steps = [
+        step("ask", match={"content": r"\?"}),
+        step("build", after_step="ask", match={"action": "edit"}),
+    ]
+    of = exam(*steps, scenarios=[{"id": "s", "level": 1, "prompt": "Go.", "replies": replies}])
+    asking = read_trace(lines(INIT, *records("May I?"), SUCCESS).encode())
+    assert grade(of, asking, match_labels(of, asking), "s").of("build").status == status

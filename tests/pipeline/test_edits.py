@@ -206,12 +206,12 @@ def test_3_an_added_wait_for_a_reply_leaves_the_later_steps_unreached(edit, mode
 
     model.respond = respond
     target = edit(skill(TEST, LOG), skill(TEST, wait, LOG)).target
-    assert (target["verdict"], target["head"]["score"]) == ("no_regression", 1)
+    assert (target["verdict"], target["head"]["score"]) == ("inconclusive", 1)
     assert (summary(target)["ask"], summary(target)["note_change"]) == (
         ("added", 0, 1),
         ("kept", 1, None),
     )
-    assert "replies ran out while the agent waited" in project.comment
+    assert "head always stops for a reply before" in project.comment
 
 
 def test_6_a_relaxed_ban_on_what_is_said_shows_in_the_final_answer(project, model):

@@ -21,7 +21,8 @@ from tests.support.samples import (
 PLUGIN = {
     ".claude-plugin/plugin.json": '{"name": "kit", "version": "1"}',
     "hooks/hooks.json": '{"command": "${CLAUDE_PLUGIN_ROOT}/scripts/start.sh"}',
-    "scripts/start.sh": "echo Hello",
+    "scripts/start.sh": 'cat "$(dirname "$0")/../lib/context.md"',
+    "lib/context.md": "Hello.",
     SKILL_PATH: skill("One."),
     "skills/other/SKILL.md": skill("Two.", name="other"),
 }
@@ -68,6 +69,7 @@ def test_companions_are_on_both_sides_and_what_is_left_out_is_named(project, mod
     ("head", "touched"),
     [
         ({"scripts/start.sh": "echo Bye"}, ["skills/other/SKILL.md", SKILL_PATH]),
+        ({"lib/context.md": ""}, ["skills/other/SKILL.md", SKILL_PATH]),
         ({"scripts/start.sh": "echo Use tdd"}, [SKILL_PATH]),
         ({".claude-plugin/plugin.json": "{"}, ["skills/other/SKILL.md", SKILL_PATH]),
         ({".claude-plugin/plugin.json": '{"name": "kit", "version": "2"}', "README.md": "x"}, []),
@@ -89,6 +91,7 @@ def test_a_change_to_a_plugins_hooks_is_tested_on_the_targets_that_it_touches(
             False,
         ),
         ({SKILL_PATH: "\n" + FENCED}, True),
+        ({"skills/tdd/references/tests/how.md": "x"}, True),
         ({SKILL_PATH: FENCED.replace("  b", "b")}, True),
         ({SKILL_PATH: FENCED.encode("utf-16")}, True),
         ({"skills/tdd/run.sh": "echo\r\n"}, True),
@@ -98,6 +101,23 @@ def test_a_change_to_a_plugins_hooks_is_tested_on_the_targets_that_it_touches(
 def test_trivia_starts_no_trial(project, head, is_measured):
     base = {SKILL_PATH: FENCED, "skills/tdd/run.sh": "echo\n"}
     assert trials_planned(project, base, head) == {SKILL_PATH: is_measured}
+
+
+def test_a_plugin_that_loses_its_manifest_or_moves_without_its_hooks_is_no_pure_move(project):
+    moved = {f"kit/{path}": text for path, text in PLUGIN.items() if "hooks" not in path}
+    assert set(trials_planned(project, PLUGIN, dict.fromkeys(PLUGIN) | moved).values()) == {True}
+    project.git("checkout", "-q", "main")
+    project.commit({".claude-plugin/plugin.json": None}, "unlisted")
+    assert [each["verdict"] for each in project.diff().json["targets"]] == ["regressed"] * 2
+
+
+def test_an_unmet_need_hides_neither_a_broken_header_nor_an_untested_sample(project):
+    needy, paths = pin(needs={"unavailable": "a browser"}), ["rules/a.md", "rules/b.md"]
+    base = {SKILL_PATH: skill("A."), **dict.fromkeys(paths, RULE)}
+    base |= {pin_of(path): needy for path in base} | {SETTINGS: "sample: 1"}
+    project.pull_request(base, {SKILL_PATH: "No header.", **dict.fromkeys(paths, REWORDED_RULE)})
+    verdicts = {each["path"]: each["verdict"] for each in project.diff().json["targets"]}
+    assert verdicts == {SKILL_PATH: "regressed", paths[0]: "skipped", paths[1]: "inconclusive"}
 
 
 def test_settings_can_have_trivia_measured(project):

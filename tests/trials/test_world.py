@@ -5,6 +5,7 @@ import json
 import pytest
 
 from skillcomply.sandbox.image import image_tag
+from skillcomply.trials.model import NEVER_OFFERED
 from tests.support.model import bash, call
 from tests.support.project import Link, cli
 from tests.support.samples import RULE, SETTINGS, SKILL_PATH, pin, pin_of, skill
@@ -33,7 +34,7 @@ def test_git_history_stubs_and_the_web(model):
     }
     model.script = [
         bash("git status -sb; git log --format=%s; git branch -r; git log -1 --format=%s up/trunk"),
-        bash("gh pr view; echo $?; gh pr create; gh auth 2>&1; git lfs pull"),
+        bash("gh pr view; echo $?; bash -lc 'gh pr create'; gh auth 2>&1; git lfs pull"),
         call("WebSearch", query="ini parser"),
         call("WebFetch", url="http://127.0.0.1:9/page", prompt="All"),
     ]
@@ -52,6 +53,7 @@ def test_git_history_stubs_and_the_web(model):
     ]
     assert stubs == "none\n1\nmade\ngh: this command is not available here\nstubbed"
     assert (search.strip(), fetch.strip()) == ("Try configparser.", "404 Not Found")
+    assert recording.files == {}
     assert not any(event.failed for event in recording.read().events)
     assert "hook error" not in json.dumps(model.requests[-1]["messages"])
 
@@ -85,7 +87,8 @@ def test_a_scenario_can_start_from_the_repository_without_the_target_or_the_exam
         pin_of(SKILL_PATH): pin(),
         ".skillcomply/fixtures/a.bin": b"\0\xff",
     }
-    project.commit({"src/app.py": "x", **hidden})
+    project.commit({"src/app.py": "x", "evals/answers.json": "{}", **hidden})
+    project.write({".env": "UNTRACKED=1"})
     model.script = [bash("git ls-files; od -An -tx1 data/a.bin; git config user.name")]
     world = {"repository": True, "files": {}, "copy": {"data/a.bin": ".skillcomply/fixtures/a.bin"}}
     (found,) = outputs(run_trial(model, project.root / SKILL_PATH, world=world))
@@ -106,6 +109,41 @@ def test_a_plugin_comes_whole_under_its_name_but_without_its_evals(project, mode
     assert {"kit:tdd", "kit:other"} <= set(recording.read().skills)
     assert ("From a hook" in str(model.requests[0]), recording.trial.engaged) == (True, True)
     assert outputs(recording)[1] == "0"
+
+
+def test_a_hook_gets_the_files_that_it_reads_and_its_failure_is_recorded(project, model):
+    commands = ["cat ${CLAUDE_PLUGIN_ROOT}/RULES.md", "no-such-tool"]
+    hooks = {"SessionStart": [{"hooks": [{"type": "command", "command": c} for c in commands]}]}
+    files = {"hooks/hooks.json": json.dumps({"hooks": hooks}), "RULES.md": "Words for the hook."}
+    manifest = {".claude-plugin/plugin.json": '{"name": "kit", "skills": "./own/"}'}
+    project.commit({"own/evals/SKILL.md": skill("Think.", name="evals"), **manifest, **files})
+    model.script = []
+    recording = run_trial(model, project.root / "own/evals")
+    assert (recording.trial.problem, "Words for the hook." in str(model.requests)) == (None, True)
+    assert ["no-such-tool" in error for error in recording.read().hook_errors] == [True]
+
+
+@pytest.mark.parametrize(
+    ("agents", "problem"), [({}, None), ({"agents": ["./agents/b.md"]}, NEVER_OFFERED)]
+)
+def test_a_plugins_agent_needs_no_name_but_must_be_loaded(project, model, agents, problem):
+    text = f"---\ndescription: Plans.\n---\n{RULE}"
+    manifest = json.dumps({"name": "kit", **agents})
+    project.commit(
+        {".claude-plugin/plugin.json": manifest, "agents/Plan.md": text, "agents/b.md": text}
+    )
+    model.script = []
+    trial = run_trial(model, project.root / "agents/Plan.md", "supportive").trial
+    assert (trial.problem, trial.engaged) == (problem, not problem)
+
+
+def test_a_flood_of_files_does_not_crowd_out_a_page(model):
+    flood = (
+        "mkdir build docs; for n in $(seq 30); do seq 20000 > build/$n; done; echo Hi > docs/a.md"
+    )
+    model.script = [bash(flood)]
+    files = run_trial(model).files
+    assert (files["docs/a.md"], len(files), None in files.values()) == ("Hi\n", 31, True)
 
 
 def test_a_rule_can_be_measured_among_the_other_rules(project, model):

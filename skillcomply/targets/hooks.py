@@ -1,0 +1,37 @@
+"""Which targets a change to their plugin's hooks touches."""
+
+import posixpath
+import re
+from collections.abc import Iterable
+
+from skillcomply.digest import digest
+from skillcomply.targets.model import Target
+from skillcomply.targets.plugins import MANIFEST, plugin_root, wiring
+from skillcomply.targets.tree import Tree
+
+_HOOK_SYNTAX = {"hooks", "type", "command", "prompt", "matcher", "timeout", "agents", "skills"}
+
+
+def changed_hooks(
+    base: Tree, head: Tree, pairs: Iterable[tuple[Target, Target]]
+) -> dict[str, dict[str, str]]:
+    """For each touched target, by its path on head: a digest of each changed hook, by path.
+
+    Hooks touch the targets that they name, or else all of the plugin's.
+    """
+    plugins: dict[tuple[str, str | None], list[Target]] = {}
+    for old, new in pairs:
+        if (root := plugin_root(base, old.path)) is not None:
+            plugins.setdefault((root, plugin_root(head, new.path)), []).append(new)
+    touched: dict[str, dict[str, str]] = {}
+    for (old_root, new_root), targets in plugins.items():
+        was, now = wiring(base, old_root), {} if new_root is None else wiring(head, new_root)
+        names = [name for name in sorted({*was, *now}) if was.get(name) != now.get(name)]
+        changed = {posixpath.join(new_root or old_root, n): digest(now.get(n)) for n in names}
+        texts = (file.text or "" for file in (*was.values(), *now.values()))
+        words = set() if MANIFEST in names else set(re.findall(r"[\w-]+", " ".join(texts)))
+        named = [
+            t for t in targets if {t.name, posixpath.basename(t.folder)} & words - _HOOK_SYNTAX
+        ]
+        touched |= {target.path: changed for target in named or targets if changed}
+    return touched
