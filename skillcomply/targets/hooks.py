@@ -27,6 +27,8 @@ def changed_hooks(
     for (old_root, new_root), targets in plugins.items():
         was, now = wiring(base, old_root), {} if new_root is None else wiring(head, new_root)
         names = [name for name in sorted({*was, *now}) if was.get(name) != now.get(name)]
+        if new_root != old_root and (new_root is not None or _has_manifest(head, old_root)):
+            names = [name for name in names if name != MANIFEST]  # the target moved, that's all
         changed = {posixpath.join(new_root or old_root, n): digest(now.get(n)) for n in names}
         texts = (file.text or "" for file in (*was.values(), *now.values()))
         words = set() if MANIFEST in names else set(re.findall(r"[\w-]+", " ".join(texts)))
@@ -35,3 +37,7 @@ def changed_hooks(
         ]
         touched |= {target.path: changed for target in named or targets if changed}
     return touched
+
+
+def _has_manifest(tree: Tree, root: str) -> bool:
+    return tree.mode(posixpath.join(root, MANIFEST)) is not None

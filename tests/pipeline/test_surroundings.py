@@ -111,6 +111,13 @@ def test_a_plugin_that_loses_its_manifest_or_moves_without_its_hooks_is_no_pure_
     assert [each["verdict"] for each in project.diff().json["targets"]] == ["regressed"] * 2
 
 
+def test_a_move_between_plugins_with_no_hooks_costs_no_trial(project):
+    manifests = {f"{name}/.claude-plugin/plugin.json": f'{{"name": "{name}"}}' for name in "ab"}
+    head = {f"a/{SKILL_PATH}": None, f"b/{SKILL_PATH}": skill("One.")}
+    planned = trials_planned(project, {f"a/{SKILL_PATH}": skill("One."), **manifests}, head)
+    assert planned == {f"b/{SKILL_PATH}": False}
+
+
 def test_an_unmet_need_hides_neither_a_broken_header_nor_an_untested_sample(project):
     needy, paths = pin(needs={"unavailable": "a browser"}), ["rules/a.md", "rules/b.md"]
     base = {SKILL_PATH: skill("A."), **dict.fromkeys(paths, RULE)}
