@@ -14,6 +14,7 @@ from skillcomply.targets.model import OUR_FOLDER
 from skillcomply.targets.tree import Tree
 
 SETTINGS_PATH = f"{OUR_FOLDER}/config.yml"
+MISNAMED_SETTINGS = f"{OUR_FOLDER}/config.yaml"
 
 # Resolved here, because Claude Code may fall back from an alias to an older model in mid-run.
 _ALIASES = {"haiku": "claude-haiku-5-5", "sonnet": "claude-sonnet-5-5", "opus": "claude-opus-5-5"}
@@ -92,7 +93,6 @@ class Settings(Policy):
 def read_settings(tree: Tree, where: str = "") -> Settings:
     remedy = "Correct it; docs/settings.md lists the keys."
     data = tree.read_if_present(SETTINGS_PATH)
-    misnamed = SETTINGS_PATH.replace(".yml", ".yaml")
-    if data is None and tree.mode(misnamed):
-        raise InputError(f"{misnamed}{where} would not be read. Rename it to config.yml.")
+    if data is None and tree.mode(MISNAMED_SETTINGS):
+        raise InputError(f"{MISNAMED_SETTINGS}{where} would not be read. Rename it to config.yml.")
     return yamlfile.load(data or b"", Settings, SETTINGS_PATH + where, remedy)

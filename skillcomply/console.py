@@ -1,5 +1,6 @@
 """All terminal output: results on stdout, progress on stderr."""
 
+import io
 import json
 import re
 import sys
@@ -10,6 +11,13 @@ from skillcomply.redaction import redact
 from skillcomply.text import printable
 
 _lock = threading.Lock()
+
+
+def use_utf8() -> None:
+    """Whatever the locale says."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")
 
 
 def _inert(text: str) -> str:

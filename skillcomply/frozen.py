@@ -24,8 +24,10 @@ class Handwritten(Frozen):
         }
 
 
-def explain(error: ValidationError, most: int = 5) -> str:
+def explain(error: ValueError, most: int = 5) -> str:
     """A validation failure in the words of the file's author."""
+    if not isinstance(error, ValidationError):
+        return str(error)
     problems = []
     for problem in error.errors()[:most]:
         place = [key for key in problem["loc"] if key != "[key]"]

@@ -2,6 +2,7 @@
 
 import codecs
 import re
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from skillcomply.errors import InputError
@@ -70,6 +71,16 @@ def both_ends(text: str, limit: int) -> str:
 
 def count(number: int, noun: str) -> str:
     return f"{number} {noun}" + ("" if number == 1 else "s")
+
+
+def some_of(items: Sequence[str], most: int) -> str:
+    more = f" and {len(items) - most} more" if len(items) > most else ""
+    return ", ".join(items[:most]) + more
+
+
+def commonest(counts: Mapping[str, int], most: int) -> list[tuple[str, int]]:
+    """Ties go by name, so that the order in which trials ended changes no report."""
+    return sorted(counts.items(), key=lambda pair: (-pair[1], pair[0]))[:most]
 
 
 def sentence(text: str) -> str:

@@ -1,22 +1,19 @@
 """Parses the arguments, runs the command, and turns failures into one message."""
 
-import io
 import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
 
 from skillcomply.cli.parser import build_parser
-from skillcomply.console import progress
+from skillcomply.console import progress, use_utf8
 from skillcomply.errors import EXIT_BAD_INPUT, EXIT_INTERRUPTED, SkillcomplyError
 from skillcomply.interrupts import interruptible
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Runs a command, and returns its exit code."""
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding="utf-8", errors="replace")
+    use_utf8()
     parser = build_parser()
     options = parser.parse_args(arguments)
     if not options.command:

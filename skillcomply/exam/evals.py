@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import yaml
-from pydantic import ValidationError
 
 from skillcomply.errors import InputError
 from skillcomply.exam.eval_graders import steps_for
@@ -69,7 +68,7 @@ def _convert(case: _Case, left_out: list[str]) -> tuple[Scenario, list[Step]] | 
         try:
             steps += [Step(**each, scenarios=(case.id,)) for each in steps_for(id, grader)]
         except ValueError as error:
-            left_out.append(f"{id}: {_reason(error)}")
+            left_out.append(f"{id}: {explain(error)}")
     try:
         if not steps:
             raise ValueError(case.obstacle or "it has no check that can be imported")
@@ -81,12 +80,8 @@ def _convert(case: _Case, left_out: list[str]) -> tuple[Scenario, list[Step]] | 
         }
         return Scenario.model_validate(fields), steps
     except ValueError as error:
-        left_out.append(f"{case.id}: {_reason(error)}")
+        left_out.append(f"{case.id}: {explain(error)}")
         return None
-
-
-def _reason(error: ValueError) -> str:
-    return explain(error) if isinstance(error, ValidationError) else str(error)
 
 
 def _cases(tree: Tree, version: Version, place: str | None) -> Iterator[_Case]:

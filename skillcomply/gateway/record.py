@@ -13,7 +13,7 @@ from skillcomply.llm.endpoint import error_message
 from skillcomply.traces.jsonlines import mapping, mappings
 
 
-@dataclass
+@dataclass(eq=False)
 class Reply:
     """One answer of the model, streamed or whole."""
 
@@ -61,7 +61,7 @@ class Record:
     def end(self, reply: Reply, dollars: float) -> None:
         with self._changed:
             self.dollars += dollars
-            self._open = [each for each in self._open if each is not reply]
+            self._open.remove(reply)
             self._changed.notify_all()
 
     def settle(self, seconds: float) -> None:
@@ -85,5 +85,5 @@ class Record:
     @property
     def failure(self) -> str | None:
         """A failure that no retry made good."""
-        ended = (r for r in self._latest.values() if not any(r is each for each in self._open))
+        ended = (r for r in self._latest.values() if r not in self._open)
         return next((reply.failure for reply in ended if reply.failure), None)

@@ -33,7 +33,6 @@ class GitHubError(MeasurementError):
         super().__init__(
             f"GitHub would not let us {doing} ({status or 'no answer'}: {said}).{remedy}"
         )
-        self.status = status
 
 
 @dataclass(frozen=True)

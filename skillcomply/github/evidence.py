@@ -37,7 +37,6 @@ class Evidence:
     def fetch(self) -> None:
         """Takes in the artifacts that it has not yet read."""
         counts: Counter[str] = Counter()
-        used = set(self._cache.used)
         try:
             for artifact in self._api.own_artifacts(self._name):
                 counts[artifact.event] += 1
@@ -48,7 +47,6 @@ class Evidence:
                     self._unpack(self._api.download(artifact), artifact.event == "issue_comment")
         except GitHubError as error:
             annotate("warning", f"Earlier evidence is out of reach. {error}")
-        self._cache.used = used
 
     def _unpack(self, data: bytes, with_acceptances: bool) -> None:
         damage = (zipfile.BadZipFile, zlib.error, ValidationError, RuntimeError, EOFError, KeyError)

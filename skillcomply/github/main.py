@@ -1,14 +1,12 @@
 """The action's entry: one handler for each event, and the clean-up step."""
 
-import io
 import os
 import re
-import sys
 import traceback
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 
-from skillcomply.console import progress
+from skillcomply.console import progress, use_utf8
 from skillcomply.errors import (
     EXIT_INTERRUPTED,
     EXIT_NOT_MEASURED,
@@ -87,9 +85,7 @@ def _clean_up(job: Job) -> int:
 
 
 def main(arguments: Sequence[str], environment: Mapping[str, str] = os.environ) -> int:
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding="utf-8", errors="replace")
+    use_utf8()
     job = Job(environment)
     try:
         with interruptible():

@@ -10,6 +10,7 @@ from skillcomply.github.job import Job
 from skillcomply.github.runner_io import annotate, set_outputs
 from skillcomply.runs.files import write_text
 
+_OWED = "owed-status.json"
 _UNFINISHED = "The job was cancelled or broke off before a verdict. Run it again."
 
 
@@ -37,7 +38,7 @@ class CommitStatus:
 
     def __init__(self, job: Job, api: Api, sha: str) -> None:
         self._job, self._api, self._sha = job, api, sha
-        self._owed = job.folder / "owed-status.json"
+        self._owed = job.folder / _OWED
         self.is_silent = False
 
     def begin(self) -> None:
@@ -61,7 +62,7 @@ class CommitStatus:
 
 
 def settle_what_is_owed(job: Job) -> None:
-    owed = job.folder / "owed-status.json"
+    owed = job.folder / _OWED
     if not owed.exists():
         return
     sha, state, description = json.loads(owed.read_text("utf-8"))

@@ -5,8 +5,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol, TypeVar
 
-from pydantic import ValidationError
-
 from skillcomply.errors import MeasurementError
 from skillcomply.frozen import explain
 from skillcomply.text import one_line, whole_characters
@@ -41,7 +39,7 @@ def ask(model: Model, question: Question, accept: Callable[[dict[str, Any]], Ans
         try:
             return accept(last_object(said))
         except ValueError as error:
-            reason = explain(error) if isinstance(error, ValidationError) else str(error)
+            reason = explain(error)
         turns += [said.strip() or "(nothing)", f"Rejected: {reason}. Give the whole answer again."]
     raise MeasurementError(
         f"{model.name} did not give {question.wanted} in {_TRIES} tries ({one_line(reason)}). "

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from skillcomply.exam.model import Exam
 from skillcomply.pipeline.stage import Stage
 from skillcomply.targets.plugins import plugin_root
+from skillcomply.text import some_of
 
 
 def disclose(stage: Stage, exam: Exam, edited: set[str], is_local: bool) -> None:
@@ -45,6 +46,5 @@ def _differences(stage: Stage, exam: Exam, is_local: bool) -> Iterator[str]:
         yield "the local sandbox stood in for its image"
 
 
-def _listed(names: list[str], most: int = 5) -> str:
-    more = f" and {len(names) - most} more" if len(names) > most else ""
-    return ", ".join(f"`{name}`" for name in names[:most]) + more
+def _listed(names: list[str]) -> str:
+    return some_of([f"`{name}`" for name in names], 5)

@@ -8,7 +8,7 @@ from skillcomply.errors import MeasurementError
 from skillcomply.exam.fields import is_configuration
 from skillcomply.exam.pins import PIN_FOLDER
 from skillcomply.sandbox.base import Image
-from skillcomply.targets.bundle import folder_members, read_member
+from skillcomply.targets.bundle import folder_members
 from skillcomply.targets.companions import Neighbours
 from skillcomply.targets.discover import kind_by_path
 from skillcomply.targets.model import File, Version
@@ -19,9 +19,8 @@ _MOST_REPOSITORY_BYTES = 100 * 2**20
 
 
 def _file(tree: Tree, path: str) -> File | None:
-    real = tree.resolve(posixpath.normpath(path))
-    is_allowed = real and tree.mode(real) and not real.startswith(PIN_FOLDER)
-    return read_member(tree, real) if real and is_allowed else None
+    real = tree.real_file(posixpath.normpath(path))
+    return tree.file(real) if real and not real.startswith(PIN_FOLDER) else None
 
 
 def _is_private(path: str) -> bool:
@@ -66,7 +65,7 @@ def repository_without(neighbours: Neighbours, versions: Sequence[Version]) -> d
     for path, real in folder_members(neighbours.tree, "").items():
         if is_hidden(path) or is_hidden(real):
             continue
-        file = read_member(neighbours.tree, real)
+        file = neighbours.tree.file(real)
         size += len(file.content)
         if size > _MOST_REPOSITORY_BYTES:
             raise MeasurementError(

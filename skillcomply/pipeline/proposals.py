@@ -1,6 +1,6 @@
 """A pull request's own changes to the settings and pins: checked and listed, but not obeyed."""
 
-from skillcomply.config import SETTINGS_PATH, Settings, read_settings
+from skillcomply.config import MISNAMED_SETTINGS, SETTINGS_PATH, Settings, read_settings
 from skillcomply.errors import InputError
 from skillcomply.exam.pins import PIN_FOLDER, pinned_target, read_pin
 from skillcomply.pipeline.subjects import Agenda, as_it_stands, new_case
@@ -10,7 +10,7 @@ from skillcomply.targets.tree import Tree
 
 def review_proposals(agenda: Agenda, base: Tree, head: Tree) -> None:
     pins = {path for tree in (base, head) for path in tree.under(PIN_FOLDER) if path.endswith("ml")}
-    for path in [SETTINGS_PATH, SETTINGS_PATH.replace(".yml", ".yaml"), *sorted(pins)]:
+    for path in [SETTINGS_PATH, MISNAMED_SETTINGS, *sorted(pins)]:
         if _content(base, path) != _content(head, path):
             try:
                 if path in pins:
@@ -22,8 +22,8 @@ def review_proposals(agenda: Agenda, base: Tree, head: Tree) -> None:
 
 
 def _content(tree: Tree, path: str) -> str | None:
-    real = tree.resolve(path)
-    return tree.blob_id(real) if real and tree.mode(real) else None
+    real = tree.real_file(path)
+    return tree.blob_id(real) if real else None
 
 
 def _review_settings(base: Tree, head: Tree) -> str:

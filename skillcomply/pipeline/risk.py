@@ -8,6 +8,8 @@ from skillcomply.digest import digest
 from skillcomply.pipeline.subjects import Subject
 from skillcomply.targets.edits import Edit
 
+Words = tuple[Counter[str], Counter[str]]  # lost and gained
+
 # Words that make a rule bind, or loosen it.
 _BINDING = frozenset(
     "must never always not don't no only before after first required unless except optional "
@@ -19,11 +21,12 @@ _BROKEN, _NEW_TRIGGER, _BINDING_WORD, _PINNED = 100.0, 4.0, 2.0, 1.0
 
 def riskiest_first(subjects: list[Subject]) -> list[Subject]:
     """One edit pasted into many targets is tried once before its copies are."""
-    ordered = sorted(subjects, key=lambda subject: (-_risk(subject), subject.case.path))
+    unedited: Words = (Counter(), Counter())
+    weighed = [(each, _words_changed(each.edit) if each.edit else unedited) for each in subjects]
+    weighed.sort(key=lambda pair: (-_risk(*pair), pair[0].case.path))
     first_with: dict[str, Subject] = {}
     originals, copies = [], []
-    for subject in ordered:
-        words = _words_changed(subject.edit) if subject.edit else (Counter(), Counter())
+    for subject, words in weighed:
         first = first_with.setdefault(digest([sorted(each.items()) for each in words]), subject)
         if first is subject or not any(words):
             originals.append(subject)
@@ -32,10 +35,10 @@ def riskiest_first(subjects: list[Subject]) -> list[Subject]:
     return originals + copies
 
 
-def _risk(subject: Subject) -> float:
+def _risk(subject: Subject, words: Words) -> float:
     if not subject.edit:
         return 0.0  # a new target has nothing to lose
-    lost, gained = _words_changed(subject.edit)
+    lost, gained = words
     edited = subject.case.edited
     old, new = subject.edit.base.header, subject.edit.head.header
     return (
@@ -49,7 +52,7 @@ def _risk(subject: Subject) -> float:
     )
 
 
-def _words_changed(edit: Edit) -> tuple[Counter[str], Counter[str]]:
+def _words_changed(edit: Edit) -> Words:
     """Those lost and those gained, in the prose."""
     parts = [part for part in edit.parts if not part.endswith((".lock", ".json"))]
     old, new = (

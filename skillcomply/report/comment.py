@@ -92,7 +92,7 @@ class _Comment:
     def _account(self, target: TargetResult) -> str:
         paper, is_alone = self._papers[target.folder], len(self._targets) == 1
         steps = target.steps[:_MOST_STEPS] if target.head.trials else ()
-        notable = [s for s in steps if s.fell or (s.change != "kept" and target.change != "added")]
+        notable = [s for s in steps if s.fell or wording.is_news(target, s)]
         others = [step for step in steps if step not in notable]
         return blocks(
             "" if is_alone else f"#### {sections.icon(target)} {sections.name(target)}",

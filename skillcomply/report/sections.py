@@ -42,7 +42,7 @@ def score_table(targets: Sequence[TargetResult]) -> str:
 
 def step_table(target: TargetResult, steps: Sequence[StepResult]) -> str:
     def row(step: StepResult) -> list[str]:
-        is_news = step.change != "kept" and target.change != "added"
+        is_news = wording.is_news(target, step)
         place = f"{basename(step.place.file)} line {step.place.line}" if step.place else ""
         why = [step.why, place] if step.why or is_news else []
         return [

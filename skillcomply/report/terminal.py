@@ -46,7 +46,7 @@ def _target(target: TargetResult, said_elsewhere: str | None) -> Iterator[str]:
     if wording.has_scores(target):
         rows = [["Step", "Base", "Head", ""]]
         for step in target.steps:
-            news = "" if step.change == "kept" or target.change == "added" else f"[{step.change}] "
+            news = f"[{step.change}] " if wording.is_news(target, step) else ""
             head = wording.fraction(step.head_tally) + (" ▼" if step.fell else "")
             title = news + one_line(step.description, 60)
             rows.append([title, wording.fraction(step.base_tally), head, one_line(step.why)])

@@ -7,8 +7,8 @@ from skillcomply.exam.model import LEVELS, Step
 from skillcomply.gate.evidence import Level
 from skillcomply.runs.model import ExamOrigin, Verdict
 from skillcomply.targets.model import SKILL_FILE
-from skillcomply.text import count
-from skillcomply.verdicts.result import Result, SideResult, Tally, TargetResult
+from skillcomply.text import count, some_of
+from skillcomply.verdicts.result import Result, SideResult, StepResult, Tally, TargetResult
 
 VERDICTS: dict[Verdict, str] = {
     "regressed": "regressed",
@@ -54,6 +54,11 @@ def fraction(tally: Tally | None) -> str:
 def _points(change: float) -> str:
     points = round(100 * change)
     return f"{points:+d}".replace("-", "−") if points else "0"
+
+
+def is_news(target: TargetResult, step: StepResult) -> bool:
+    """Every step of a new target is added, so there that says nothing."""
+    return step.change != "kept" and target.change != "added"
 
 
 def has_scores(target: TargetResult) -> bool:
@@ -115,8 +120,7 @@ def loading(target: TargetResult) -> str:
 
 
 def surroundings(target: TargetResult) -> list[str]:
-    more = len(target.companions) - _MOST_COMPANIONS
-    beside = ", ".join(target.companions[:_MOST_COMPANIONS]) + (f" and {more} more" * (more > 0))
+    beside = some_of(target.companions, _MOST_COMPANIONS)
     lines = {"Installed with it": beside, "Unlike real use": "; ".join(target.differences)}
     return [f"{title}: {words}." for title, words in lines.items() if words]
 

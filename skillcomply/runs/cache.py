@@ -55,7 +55,8 @@ class Cache:
     def put(self, name: str, value: Value, kind: type[Value]) -> None:
         json = TypeAdapter(kind).dump_json(value, by_alias=True, exclude_defaults=True)
         body = redact(json.decode()).encode()
-        self.adopt(name, _checksum(name, body) + b"\n" + body)
+        if self.adopt(name, _checksum(name, body) + b"\n" + body):
+            self.used.add(name)
 
     def under(self, prefix: str) -> list[str]:
         files = (self._folder / prefix).glob("[0-9a-f]*") if self._folder else ()
@@ -80,7 +81,6 @@ class Cache:
                 progress(f"warning: cannot write the cache in {self._folder}: {error.strerror}")
             self._warned = True
             return False
-        self.used.add(name)
         return True
 
     def prune(self) -> None:

@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 from typing import Any, TypeVar
 
-from pydantic import TypeAdapter, ValidationError
+from pydantic import TypeAdapter
 
 from skillcomply import yamlfile
 from skillcomply.errors import InputError
@@ -141,5 +141,6 @@ def _load(path: Path, model: type[Stored]) -> Stored:
             )
         return TypeAdapter(model).validate_python(fields)
     except ValueError as error:
-        reason = explain(error) if isinstance(error, ValidationError) else error
-        raise InputError(f"{path} is damaged ({reason}). Restore it, or run again.") from error
+        raise InputError(
+            f"{path} is damaged ({explain(error)}). Restore it, or run again."
+        ) from error

@@ -4,7 +4,7 @@ import posixpath
 import re
 
 from skillcomply.errors import InputError
-from skillcomply.targets.model import OUR_FOLDER, File, Target, Version
+from skillcomply.targets.model import File, Target, Version
 from skillcomply.targets.plugins import is_listed, plugin_name, plugin_root
 from skillcomply.targets.tree import Tree
 from skillcomply.text import decode
@@ -27,17 +27,11 @@ def members(tree: Tree, target: Target) -> dict[str, str]:
     found: dict[str, str] = {}
     pending = [target.path]
     for _ in range(1 + _IMPORT_DEPTH if target.kind == "rule" else 1):
-        fresh = {path: real for path in pending if (real := _real_file(tree, path))}
+        fresh = {path: real for path in pending if (real := tree.installable(path))}
         found |= fresh
         imported = (name for path, real in fresh.items() for name in _imports(tree, path, real))
         pending = [path for path in imported if path not in found]
     return found
-
-
-def _real_file(tree: Tree, path: str) -> str | None:
-    real = tree.resolve(path)
-    # The exam must never reach a sandbox, whatever links to it.
-    return real if real and tree.mode(real) and OUR_FOLDER not in real.split("/") else None
 
 
 def folder_members(tree: Tree, folder: str) -> dict[str, str]:
@@ -48,7 +42,7 @@ def _folder_members(tree: Tree, shown_as: str, folder: str, links_left: int) -> 
     found = {}
     for path in tree.under(folder):
         shown = posixpath.join(shown_as, path.removeprefix(folder).lstrip("/"))
-        if real := _real_file(tree, path):
+        if real := tree.installable(path):
             found[shown] = real
         elif links_left and (linked := tree.resolve(path)) and not path.startswith(linked + "/"):
             found |= _folder_members(tree, shown, linked, links_left - 1)
@@ -65,7 +59,7 @@ def _imports(tree: Tree, path: str, real: str) -> list[str]:
 def load_version(tree: Tree, target: Target) -> Version:
     files, size = {target.path: File(content=b"")}, 0
     for path, real in members(tree, target).items():
-        files[path] = read_member(tree, real)
+        files[path] = tree.file(real)
         size += len(files[path].content)
         if size > _MOST_BYTES:
             raise InputError(
@@ -78,7 +72,3 @@ def load_version(tree: Tree, target: Target) -> Version:
     return Version(
         target=target, files=files, plugin=plugin, plugin_root=root, is_published=published
     )
-
-
-def read_member(tree: Tree, real: str) -> File:
-    return File(content=tree.read(real), executable=tree.mode(real) == "executable")

@@ -10,7 +10,7 @@ from urllib.parse import unquote
 
 from skillcomply.patterns import covers
 from skillcomply.targets import plugins
-from skillcomply.targets.bundle import folder_members, load_version, read_member
+from skillcomply.targets.bundle import folder_members, load_version
 from skillcomply.targets.discover import discover
 from skillcomply.targets.model import MEMORY_FILES, SKILL_FILE, File, Target, Version
 from skillcomply.targets.tree import Tree
@@ -61,7 +61,7 @@ class Neighbours:
         return Company(plugin, tuple(outside))
 
     def _plugin(self, root: str) -> Plugin | None:
-        if root not in self._plugins and self.tree.mode(posixpath.join(root, plugins.MANIFEST)):
+        if root not in self._plugins and plugins.has_manifest(self.tree, root):
             self._plugins[root] = self._read_plugin(root)
         return self._plugins.get(root)
 
@@ -78,7 +78,7 @@ class Neighbours:
                 left_out.append(f"the plugin's other files, from {name} on")
                 break
             if not (_FOR_ITS_AUTHORS.match(name) or _PLUGIN_EVALS.match(name)):
-                files[name] = read_member(self.tree, members[name])
+                files[name] = self.tree.file(members[name])
                 size += len(files[name].content)
         return Plugin(root, plugins.wiring(self.tree, root) | files, tuple(left_out))
 

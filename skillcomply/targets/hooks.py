@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from skillcomply.digest import digest
 from skillcomply.targets.model import Target
-from skillcomply.targets.plugins import MANIFEST, plugin_root, wiring
+from skillcomply.targets.plugins import MANIFEST, has_manifest, plugin_root, wiring
 from skillcomply.targets.tree import Tree
 
 _HOOK_SYNTAX = {"hooks", "type", "command", "prompt", "matcher", "timeout", "agents", "skills"}
@@ -27,7 +27,7 @@ def changed_hooks(
     for (old_root, new_root), targets in plugins.items():
         was, now = wiring(base, old_root), {} if new_root is None else wiring(head, new_root)
         names = [name for name in sorted({*was, *now}) if was.get(name) != now.get(name)]
-        if new_root != old_root and (new_root is not None or _has_manifest(head, old_root)):
+        if new_root != old_root and (new_root is not None or has_manifest(head, old_root)):
             names = [name for name in names if name != MANIFEST]  # the target moved, that's all
         changed = {posixpath.join(new_root or old_root, n): digest(now.get(n)) for n in names}
         texts = (file.text or "" for file in (*was.values(), *now.values()))
@@ -37,7 +37,3 @@ def changed_hooks(
         ]
         touched |= {target.path: changed for target in named or targets if changed}
     return touched
-
-
-def _has_manifest(tree: Tree, root: str) -> bool:
-    return tree.mode(posixpath.join(root, MANIFEST)) is not None

@@ -6,7 +6,7 @@ import re
 from pathlib import PurePosixPath
 from typing import Any
 
-from skillcomply.targets.model import OUR_FOLDER, File
+from skillcomply.targets.model import File
 from skillcomply.targets.tree import Tree
 from skillcomply.text import decode
 
@@ -51,6 +51,10 @@ def is_listed(tree: Tree, path: str) -> bool:
     return False
 
 
+def has_manifest(tree: Tree, root: str) -> bool:
+    return tree.mode(posixpath.join(root, MANIFEST)) is not None
+
+
 def manifest(tree: Tree, root: str) -> dict[str, Any]:
     try:
         fields = json.loads(decode(tree.read_if_present(posixpath.join(root, MANIFEST)) or b""))
@@ -75,10 +79,9 @@ def wiring(tree: Tree, root: str) -> dict[str, File]:
     pending += _OWN_FILE.findall(loading)
     while pending:
         name = posixpath.normpath(pending.pop())
-        real = tree.resolve(posixpath.join(root, name))
         is_wanted = not (name in files or _LOADED.fullmatch(name) or name == "hooks/README.md")
-        if is_wanted and real and tree.mode(real) and OUR_FOLDER not in real.split("/"):
-            files[name] = File(content=tree.read(real), executable=tree.mode(real) == "executable")
+        if is_wanted and (real := tree.installable(posixpath.join(root, name))):
+            files[name] = tree.file(real)
             if not name.endswith(".md"):
                 text = files[name].text or ""
                 ends = tuple("/" + each for each in _RELATIVE_FILE.findall(text))

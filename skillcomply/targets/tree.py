@@ -15,6 +15,7 @@ from typing import IO, Literal, cast
 
 from skillcomply.errors import InputError
 from skillcomply.targets.git import Repository
+from skillcomply.targets.model import OUR_FOLDER, File
 
 Mode = Literal["file", "executable", "link"]
 
@@ -62,9 +63,22 @@ class Tree(ABC):
                 done.append(part)
         return "/".join(done)
 
-    def read_if_present(self, path: str) -> bytes | None:
+    def real_file(self, path: str) -> str | None:
+        """The file that holds the path's content once links are followed, if there is one."""
         real = self.resolve(path)
-        return self.read(real) if real and self.mode(real) else None
+        return real if real and self.mode(real) else None
+
+    def installable(self, path: str) -> str | None:
+        """Like `real_file`. The exam must never reach a sandbox, whatever links to it."""
+        real = self.real_file(path)
+        return real if real and OUR_FOLDER not in real.split("/") else None
+
+    def file(self, real: str) -> File:
+        return File(content=self.read(real), executable=self.mode(real) == "executable")
+
+    def read_if_present(self, path: str) -> bytes | None:
+        real = self.real_file(path)
+        return self.read(real) if real else None
 
 
 def _below(ordered_paths: list[str], folder: str) -> list[str]:

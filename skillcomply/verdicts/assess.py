@@ -64,10 +64,9 @@ def _measured(paper: Paper, manifest: Manifest) -> TargetResult:
         delta, low, high = interval.change(evidence)
         more |= {"delta": delta, "interval": (low, high), "fell_in": decision.finding.scenarios}
         more["exercised"] = is_exercised(paper)
-        if decision.verdict == "inconclusive":
+        if decision.verdict in ("inconclusive", "no_regression"):
             more["hidden_drop"] = interval.hidden_drop(evidence)
-        elif decision.verdict == "no_regression":
+        if decision.verdict == "no_regression":
             gate = gate_for(manifest.setup.trials)
             more["smallest_visible_drop"] = gate.smallest_visible_drop(evidence, rules)
-            more["hidden_drop"] = interval.hidden_drop(evidence)
     return target.model_copy(update=more)

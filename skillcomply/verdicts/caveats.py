@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from skillcomply.runs.model import Paper
-from skillcomply.text import count, one_line
+from skillcomply.text import commonest, count, one_line, some_of
 from skillcomply.verdicts.result import TargetResult
 
 _MOSTLY_FAILS = 0.5
@@ -52,12 +52,12 @@ def _of_the_world(paper: Paper) -> Iterator[str]:
             if not all(each.grade.scored.values()):
                 outputs = (e.output or "" for e in each.trace.events if e.action == "shell")
                 lacked.update({name for output in outputs for name in _NOT_FOUND.findall(output)})
-    for program, number in _commonest(lacked):
+    for program, number in commonest(lacked, 3):
         yield (
             f"The sandbox has no `{program}`, which {count(number, 'failing trial')} tried to run. "
             "Give the exam a stub, or set `image` or `dockerfile`."
         )
-    for error, number in _commonest(hook_errors):
+    for error, number in commonest(hook_errors, 3):
         yield f"A hook failed in {count(number, 'trial')}: {error}"
     for side, number in sorted(waited.items()):
         yield (
@@ -66,18 +66,13 @@ def _of_the_world(paper: Paper) -> Iterator[str]:
         )
 
 
-def _commonest(counts: Counter[str]) -> list[tuple[str, int]]:
-    return sorted(counts.items(), key=lambda pair: (-pair[1], pair[0]))[:3]
-
-
 def _of_the_steps(target: TargetResult) -> Iterator[str]:
     if target.change in (None, "added"):
         return
     weak = [s for s in target.steps if s.scored and s.base is not None and s.base < _MOSTLY_FAILS]
     if weak:
-        names = ", ".join(f"“{one_line(step.description, 60)}”" for step in weak[:3])
-        more = f" and {len(weak) - 3} more" if len(weak) > 3 else ""
-        yield f"Base fails too: it mostly misses {names}{more}, so a loss there can't show."
+        names = some_of([f"“{one_line(step.description, 60)}”" for step in weak], 3)
+        yield f"Base fails too: it mostly misses {names}, so a loss there can't show."
     for step in target.steps:
         if step.change == "added" and step.head is not None and step.head < _MOSTLY_FAILS:
             yield f"The agent mostly ignores the added step “{one_line(step.description, 90)}”."

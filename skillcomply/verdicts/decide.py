@@ -132,7 +132,8 @@ def _what_fell(paper: Paper, finding: Finding) -> tuple[Cause, str]:
         return "loading", f"loading the {paper.case.kind} fell {change}"
     if not finding.steps or not paper.exam:
         return "steps", "the overall score fell"
-    step = next(each for each in paper.exam.steps if each.id == _root_step(paper, finding))
+    root = _root_step(paper, finding)
+    step = next(each for each in paper.exam.steps if each.id == root)
     change = f"from {_count(base, step.id)} to {_count(head, step.id)}"
     more = f", with {len(finding.steps) - 1} more" if len(finding.steps) > 1 else ""
     return "steps", f"“{one_line(step.title, 90)}” fell {change}{_scope(evidence, where)}{more}"

@@ -7,6 +7,7 @@ from skillcomply.exam.model import Exam, Step
 from skillcomply.gate.evidence import Side
 from skillcomply.grading.order import UNSCORED
 from skillcomply.runs.model import Graded, Paper
+from skillcomply.text import commonest
 from skillcomply.verdicts.result import ScenarioResult, SideResult, StepResult, Tally
 
 
@@ -86,5 +87,4 @@ def _why(paper: Paper, step: Step) -> str:
         if grade and grade.status not in ("passed", *UNSCORED):
             unloaded = f"{paper.case.kind} not loaded"
             causes[(grade.reason or grade.status) if each.trial.engaged else unloaded] += 1
-    commonest = sorted(causes.items(), key=lambda cause: (-cause[1], cause[0]))[:2]
-    return "; ".join(f"{cause} in {number}" for cause, number in commonest)
+    return "; ".join(f"{cause} in {number}" for cause, number in commonest(causes, 2))
