@@ -16,12 +16,10 @@ from statistics import fmean
 from typing import Any
 
 from skillcomply.gate import permutation, sequential
-from skillcomply.gate.evidence import Evidence, Level, Observation, Rules, Side
+from skillcomply.gate.evidence import LEVELS, SIDES, Evidence, Level, Observation, Rules, Side
 from skillcomply.gate.interval import side_score
 from skillcomply.gate.rounds import Round
 
-LEVELS: tuple[Level, ...] = ("supportive", "neutral", "competing")
-SIDES: tuple[Side, ...] = ("base", "head")
 CACHED_TRIALS = 10
 ONE_TRIAL_RULE_DROP = 0.1
 

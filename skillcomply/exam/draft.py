@@ -7,11 +7,11 @@ an empty string or list means "not set".
 from collections.abc import Mapping
 from typing import Any, Literal
 
-from skillcomply.exam.model import LEVELS, TARGET, Scenario, Step
+from skillcomply.exam.model import TARGET, Scenario, Step
 from skillcomply.exam.sources import find_source
 from skillcomply.exam.world import Limits, Needs
 from skillcomply.frozen import Frozen
-from skillcomply.gate.evidence import Level
+from skillcomply.gate.evidence import LEVELS, Level
 from skillcomply.traces.model import Action
 
 _LONG_LIMITS = Limits(turns=100, seconds=1500)

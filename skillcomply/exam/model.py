@@ -17,12 +17,11 @@ from skillcomply.exam.fields import (
 )
 from skillcomply.exam.world import Git, Limits, Needs, Stub, WebAnswer, Words
 from skillcomply.frozen import Handwritten
-from skillcomply.gate.evidence import Level, Side
+from skillcomply.gate.evidence import LEVELS, Level, Side
 from skillcomply.traces.model import Action
 
 StepChange = Literal["kept", "changed", "removed", "added"]
 
-LEVELS: tuple[Level, ...] = ("supportive", "neutral", "competing")
 TARGET = "{target}"
 ANSWER = "answer"
 

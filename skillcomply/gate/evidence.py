@@ -5,7 +5,9 @@ from dataclasses import dataclass
 from typing import Literal
 
 Side = Literal["base", "head"]
+SIDES: tuple[Side, ...] = ("base", "head")
 Level = Literal["supportive", "neutral", "competing"]
+LEVELS: tuple[Level, ...] = ("supportive", "neutral", "competing")
 Outcome = Literal["regressed", "inconclusive", "no_regression", "improved"]
 
 # How often a harmless edit may be blocked.

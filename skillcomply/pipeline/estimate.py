@@ -3,8 +3,8 @@
 from math import ceil
 
 from skillcomply.config import Settings
-from skillcomply.exam.model import LEVELS
 from skillcomply.frozen import Frozen
+from skillcomply.gate.evidence import LEVELS
 from skillcomply.llm.prices import cost, price_of
 from skillcomply.pipeline.rounds import USUAL_TRIALS
 from skillcomply.pipeline.subjects import Subject

@@ -3,8 +3,8 @@
 import re
 from statistics import fmean
 
-from skillcomply.exam.model import LEVELS, Step
-from skillcomply.gate.evidence import Level
+from skillcomply.exam.model import Step
+from skillcomply.gate.evidence import LEVELS, Level
 from skillcomply.runs.model import ExamOrigin, Verdict
 from skillcomply.targets.model import SKILL_FILE
 from skillcomply.text import count, some_of

@@ -9,7 +9,7 @@ from pydantic import Field
 from skillcomply.config import Policy
 from skillcomply.exam.model import Exam
 from skillcomply.frozen import Frozen
-from skillcomply.gate.evidence import Evidence, Observation, Rules, Side
+from skillcomply.gate.evidence import SIDES, Evidence, Observation, Rules, Side
 from skillcomply.grading.judge import Quotes
 from skillcomply.grading.labels import Labels
 from skillcomply.grading.order import Grade
@@ -18,7 +18,6 @@ from skillcomply.traces.model import Trace
 from skillcomply.trials.model import Trial
 
 FORMAT = 1
-SIDES: tuple[Side, ...] = ("base", "head")
 
 # From the one that stands highest.
 Verdict = Literal[

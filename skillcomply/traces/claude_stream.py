@@ -43,7 +43,6 @@ def read(records: list[Record]) -> Trace:
         hook_errors=tuple(stream.hook_errors),
         cut_short="turns" if out_of_turns else None,
         workspace=workspace,
-        agent_version=_text(init.get("claude_code_version")) or None,
         skills=_names(init.get("skills")),
         agents=_names(init.get("agents")),
     )

@@ -48,7 +48,6 @@ class Trace(Frozen):
     hook_errors: tuple[str, ...] = ()
     cut_short: Limit | None = None
     workspace: str | None = None
-    agent_version: str | None = None
     skills: tuple[str, ...] = ()  # on offer, as the agent announced them
     agents: tuple[str, ...] = ()
 

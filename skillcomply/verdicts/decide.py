@@ -6,8 +6,8 @@ from statistics import fmean
 from types import ModuleType
 
 from skillcomply.gate import permutation, sequential
-from skillcomply.gate.evidence import Evidence, Finding, Observation, Side
-from skillcomply.runs.model import SIDES, Manifest, Paper, Verdict
+from skillcomply.gate.evidence import SIDES, Evidence, Finding, Observation, Side
+from skillcomply.runs.model import Manifest, Paper, Verdict
 from skillcomply.text import one_line
 from skillcomply.trials.model import NEVER_OFFERED
 from skillcomply.verdicts.result import Cause
