@@ -9,8 +9,8 @@ from typing import Any
 
 from skillcomply.config import Settings
 from skillcomply.digest import digest
-from skillcomply.llm.endpoint import Endpoint
-from skillcomply.pipeline.bench import Bench
+from skillcomply.llm.endpoint import Endpoints
+from skillcomply.pipeline.clients import Clients
 from skillcomply.runs.cache import Cache
 
 _SETTING_FLAGS = ("agent", "model", "gen_model", "classifier_model", "trials", "jobs", "thorough")
@@ -30,9 +30,9 @@ def open_cache(options: Namespace, project: Path) -> Cache:
     return Cache(Path(home, "skillcomply", digest(str(project.resolve()))[:12]))
 
 
-def bench_without_agent(options: Namespace, settings: Settings, project: Path) -> Bench:
-    endpoint = Endpoint.from_environment(os.environ)
-    return Bench(secrets.token_hex(6), settings, endpoint, open_cache(options, project), None)
+def clients_without_agent(options: Namespace, settings: Settings, project: Path) -> Clients:
+    endpoints = Endpoints.from_environment(os.environ)
+    return Clients(secrets.token_hex(6), settings, endpoints, open_cache(options, project), None)
 
 
 def dated_name() -> str:

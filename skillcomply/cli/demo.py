@@ -9,7 +9,7 @@ from skillcomply.cli.common import shown_path
 from skillcomply.cli.report import conclude
 from skillcomply.console import progress
 from skillcomply.errors import EXIT_GATE_FAILED, EXIT_PASSED
-from skillcomply.llm.endpoint import Endpoint
+from skillcomply.llm.endpoint import Endpoints
 from skillcomply.pipeline.comparison import Comparison
 from skillcomply.pipeline.measure import Options, measure
 from skillcomply.report.publish import Reports
@@ -31,9 +31,9 @@ def demo(options: Namespace) -> int:
     model = SimulatedModel(key=f"simulated-{secrets.token_hex(8)}")
     with tempfile.TemporaryDirectory() as folder, model.serving() as url:
         comparison = Comparison.of(build_repository(Path(folder)), BASE_BRANCH, HEAD_BRANCH)
-        endpoint = Endpoint(url, model.key)
+        endpoints = Endpoints.all_at(url, model.key)
         how = Options(
-            endpoint, out, Cache(None), "local", command="skillcomply demo", simulated=True
+            endpoints, out, Cache(None), "local", command="skillcomply demo", simulated=True
         )
         reports = Reports.of(measure(comparison.agenda({}), how))
     reports.write(out)

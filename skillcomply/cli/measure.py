@@ -10,7 +10,7 @@ from skillcomply.cli.report import conclude
 from skillcomply.config import read_settings
 from skillcomply.console import progress, show, show_json
 from skillcomply.errors import EXIT_BAD_INPUT, EXIT_PASSED
-from skillcomply.llm.endpoint import Endpoint
+from skillcomply.llm.endpoint import Endpoints
 from skillcomply.pipeline.comparison import Comparison
 from skillcomply.pipeline.estimate import estimate
 from skillcomply.pipeline.measure import Options, measure
@@ -48,10 +48,10 @@ def _carry_out(
 ) -> int:
     if options.dry_run:
         return _dry_run(agenda, options.json)
-    endpoint = Endpoint.from_environment(os.environ)
+    endpoints = Endpoints.from_environment(os.environ)
     out, cache = options.out or _new_run_folder(project), open_cache(options, project)
     how = Options(
-        endpoint,
+        endpoints,
         out,
         cache,
         options.sandbox,

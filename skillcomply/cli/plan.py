@@ -4,7 +4,7 @@ from argparse import Namespace
 from pathlib import Path
 
 from skillcomply import yamlfile
-from skillcomply.cli.common import bench_without_agent, setting_flags, shown_path
+from skillcomply.cli.common import clients_without_agent, setting_flags, shown_path
 from skillcomply.config import read_settings
 from skillcomply.console import progress, show, show_json
 from skillcomply.errors import InputError
@@ -29,10 +29,10 @@ def plan(options: Namespace) -> int:
     settings = read_settings(tree).overridden(**setting_flags(options))
     pin = None if options.force else read_pin(tree, target.path)
     subject = as_it_stands(tree, target, settings, pin)
-    bench = bench_without_agent(options, settings, tree.root)
-    bench.asks_again = options.force
+    clients = clients_without_agent(options, settings, tree.root)
+    clients.asks_again = options.force
     if options.evals is None or not subject.head:
-        exam = pin or examine(bench, subject).model_copy(update={"names": ()})
+        exam = pin or examine(clients, subject).model_copy(update={"names": ()})
     else:
         place = tree_around(Path(options.evals))[1] if options.evals else None
         exam, left_out = import_evals(tree, subject.head, place, pin)

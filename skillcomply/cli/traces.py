@@ -6,12 +6,12 @@ from multiprocessing.pool import ThreadPool
 from pathlib import Path
 from typing import Any
 
-from skillcomply.cli.common import bench_without_agent, setting_flags
+from skillcomply.cli.common import clients_without_agent, setting_flags
 from skillcomply.config import read_settings
 from skillcomply.console import progress, show, show_json
 from skillcomply.errors import EXIT_NOT_MEASURED, EXIT_PASSED, InputError
 from skillcomply.exam.pins import parse_exam
-from skillcomply.pipeline.bench import Bench
+from skillcomply.pipeline.clients import Clients
 from skillcomply.pipeline.regrade import Regraded, regrade
 from skillcomply.report import wording
 from skillcomply.report.timeline import step_statuses, timeline
@@ -64,13 +64,13 @@ def grade(options: Namespace) -> int:
     traces = [(path, read_file(Path(path))) for path in options.traces]
 
     @cache
-    def bench() -> Bench:
+    def clients() -> Clients:
         tree, _ = tree_around(Path.cwd())
         settings = read_settings(tree).overridden(**setting_flags(options))
-        return bench_without_agent(options, settings, tree.root)
+        return clients_without_agent(options, settings, tree.root)
 
     def one(path: str, data: bytes) -> Regraded:
-        return regrade(exam, Path(path), data, bench, options.labels, options.scenario)
+        return regrade(exam, Path(path), data, clients, options.labels, options.scenario)
 
     first = one(*traces[0])  # by itself, so that the threads share its clients
     with ThreadPool(_JOBS) as pool:

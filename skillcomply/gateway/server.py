@@ -18,7 +18,7 @@ from skillcomply.gateway.screening import (
     text_for_model,
     with_canned_results,
 )
-from skillcomply.llm.endpoint import Endpoint, api_failure, error_message, lasting_failure
+from skillcomply.llm.endpoint import Endpoint, api_failure, error_message
 from skillcomply.llm.meter import Bill, Meter, Stopped
 from skillcomply.loopback import Exchange, serve
 from skillcomply.redaction import redact
@@ -128,7 +128,7 @@ class Gateway:
         with suppress(ValueError):
             said = error_message(json.loads(said)) or said
         reply.failure = api_failure(status, said)
-        lasting = lasting_failure(status, said, json.loads(request.content)["model"])
+        lasting = self._endpoint.lasting_failure(status, said, json.loads(request.content)["model"])
         if lasting and request.url.path.endswith(MESSAGES):
             self._meter.stop(lasting)
             raise Stopped(lasting)

@@ -49,7 +49,7 @@ def keep_trials(job: Job, agenda: Agenda) -> None:
 
 
 def job_options(job: Job) -> Options:
-    return Options(job.endpoint, job.folder / "run", job.cache, run_id=job.run_id)
+    return Options(job.endpoints, job.folder / "run", job.cache, run_id=job.run_id)
 
 
 def deliver(job: Job, reports: Reports) -> None:

@@ -9,7 +9,7 @@ from typing import Any
 
 from skillcomply.digest import digest
 from skillcomply.errors import InputError
-from skillcomply.llm.endpoint import Endpoint
+from skillcomply.llm.endpoint import Endpoints
 from skillcomply.redaction import protect
 from skillcomply.runs.cache import Cache
 from skillcomply.runs.folder import slug
@@ -98,10 +98,10 @@ class Job:
         return digest(self.run_url, commit, self.status_name, str(self.folder))[:12]
 
     @cached_property
-    def endpoint(self) -> Endpoint:
+    def endpoints(self) -> Endpoints:
         names = ("ANTHROPIC_API_KEY", "ANTHROPIC_BASE_URL")
         given = {name: self.input(name) for name in names if self.input(name)}
-        return Endpoint.from_environment({**self.environment, **given})
+        return Endpoints.from_environment({**self.environment, **given})
 
     @property
     def flags(self) -> dict[str, Any]:

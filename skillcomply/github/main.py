@@ -33,7 +33,7 @@ def _on_pull_request(job: Job) -> int:
         progress("The pull request is closed.")
         return EXIT_PASSED
     by_dependabot = DEPENDABOT in (pull.author, job.environment.get("GITHUB_ACTOR"))
-    if pull.is_fork or (by_dependabot and not job.endpoint.has_key):
+    if pull.is_fork or (by_dependabot and not job.endpoints.of("anthropic").has_key):
         return await_maintainer(job, api, pull)
     return Check(job, api, pull).run(_request(job))
 

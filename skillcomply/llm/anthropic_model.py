@@ -7,7 +7,7 @@ import anthropic
 from anthropic.types import Message, MessageParam
 
 from skillcomply.errors import MeasurementError
-from skillcomply.llm.endpoint import Endpoint, api_failure, error_message, lasting_failure
+from skillcomply.llm.endpoint import Endpoint, api_failure, error_message
 from skillcomply.llm.meter import Meter, Stopped
 from skillcomply.text import sentence
 
@@ -19,7 +19,7 @@ _TIMEOUT_SECONDS = 300.0
 class AnthropicModel:
     def __init__(self, name: str, endpoint: Endpoint, meter: Meter) -> None:
         endpoint.require_key()
-        self.name, self._meter = name, meter
+        self.name, self._endpoint, self._meter = name, endpoint, meter
         self._client = anthropic.Anthropic(
             base_url=endpoint.url,
             api_key=endpoint.api_key or None,
@@ -53,7 +53,7 @@ class AnthropicModel:
             )
         except anthropic.APIStatusError as error:
             said = error_message(error.body) or error.message
-            if lasting := lasting_failure(error.status_code, said, self.name):
+            if lasting := self._endpoint.lasting_failure(error.status_code, said, self.name):
                 self._meter.stop(lasting)
                 raise Stopped(lasting) from None
             raise MeasurementError(sentence(api_failure(error.status_code, said))) from None

@@ -10,7 +10,7 @@ from skillcomply.exam.generate import exam_question, generate
 from skillcomply.exam.model import Exam, Step
 from skillcomply.exam.sources import find_source
 from skillcomply.llm.asking import Model, Question
-from skillcomply.pipeline.bench import Bench
+from skillcomply.pipeline.clients import Clients
 from skillcomply.pipeline.subjects import Subject
 from skillcomply.runs.model import ExamOrigin, Place, Ruling
 from skillcomply.targets.edits import Edit
@@ -19,7 +19,7 @@ from skillcomply.text import one_line
 
 
 def examine(
-    bench: Bench,
+    clients: Clients,
     subject: Subject,
     unmet_need: Callable[[Exam], str | None] = lambda exam: None,
     held_back: str | None = None,
@@ -33,7 +33,7 @@ def examine(
             progress(f"{subject.case.path}: {model.name} is {doing}")
             return write(model)
 
-        return bench.remembered("exams", bench.settings.gen_model, [question], Exam, ask)
+        return clients.remembered("exams", clients.settings.gen_model, [question], Exam, ask)
 
     versions = [version for version in (subject.base, subject.head) if version]
     first, edit = versions[0], subject.edit
@@ -53,7 +53,7 @@ def examine(
                 "The edited lines need more than the sandbox has, so base's task was used."
             )
 
-    names = [*exam.names, *(name for each in versions for name in bench.agent.names(each))]
+    names = [*exam.names, *(name for each in versions for name in clients.agent.names(each))]
     changes: dict[str, object] = {"names": tuple(dict.fromkeys(names))}
     if subject.case.change == "added":
         changes["steps"] = tuple(step.model_copy(update={"change": "added"}) for step in exam.steps)
@@ -65,7 +65,7 @@ def examine(
         subject.note(*_coverage(exam, subject.edit, is_pinned=bool(subject.pin)))
     if reason := unmet_need(exam):
         ruling, fault = Ruling(verdict="skipped", reason=reason), subject.case.head_fault
-        if fault and subject.base and not bench.agent.why_unloaded(subject.base):
+        if fault and subject.base and not clients.agent.why_unloaded(subject.base):
             ruling = Ruling(verdict="regressed", reason=f"it no longer loads: {fault}")
         subject.update(ruling=ruling)
     return exam

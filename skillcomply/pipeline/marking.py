@@ -10,24 +10,27 @@ from skillcomply.grading.judge import Quotes, content_labels, content_question, 
 from skillcomply.grading.labels import Labels
 from skillcomply.grading.match import match_labels
 from skillcomply.patterns import glob_matches
-from skillcomply.pipeline.bench import Bench
+from skillcomply.pipeline.clients import Clients
 from skillcomply.traces.model import Trace
 
 
 def mark(
-    bench: Callable[[], Bench], exam: Exam, trace: Trace, files: Mapping[str, str | None] | None
+    clients: Callable[[], Clients], exam: Exam, trace: Trace, files: Mapping[str, str | None] | None
 ) -> tuple[Labels, Quotes]:
-    """`bench` is called only if a model is needed."""
+    """`clients` is called only if a model is needed."""
     labels, quotes = match_labels(exam, trace), Quotes()
     if questions := label_questions(exam, trace):
         model, ask = (
-            bench().settings.classifier_model,
+            clients().settings.classifier_model,
             partial(classify, questions=questions, trace=trace),
         )
-        labels |= bench().remembered("labels", model, questions, Labels, ask)
+        labels |= clients().remembered("labels", model, questions, Labels, ask)
     if question := content_question(exam, trace, _whole_files(exam, files)):
-        model, judge = bench().settings.classifier_model, partial(judge_content, question=question)
-        quotes = bench().remembered("labels", model, [question], Quotes, judge)
+        model, judge = (
+            clients().settings.classifier_model,
+            partial(judge_content, question=question),
+        )
+        quotes = clients().remembered("labels", model, [question], Quotes, judge)
     return labels | content_labels(exam, trace, quotes), quotes
 
 

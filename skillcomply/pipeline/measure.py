@@ -11,9 +11,9 @@ from multiprocessing.pool import ThreadPool
 from pathlib import Path
 
 from skillcomply.errors import MeasurementError
-from skillcomply.llm.endpoint import Endpoint
+from skillcomply.llm.endpoint import Endpoints
 from skillcomply.pipeline.admission import Admission
-from skillcomply.pipeline.bench import Bench
+from skillcomply.pipeline.clients import Clients
 from skillcomply.pipeline.disclosures import disclose
 from skillcomply.pipeline.examine import examine
 from skillcomply.pipeline.needs import unmet_need
@@ -34,7 +34,7 @@ _WIND_DOWN_SECONDS = 3
 
 @dataclass(frozen=True)
 class Options:
-    endpoint: Endpoint
+    endpoints: Endpoints
     out: Path
     cache: Cache
     sandbox: str = "docker"
@@ -55,8 +55,8 @@ class _Measurement:
     def __init__(self, agenda: Agenda, options: Options) -> None:
         settings = agenda.settings
         self._options, self._began = options, time.monotonic()
-        self._bench = Bench(
-            options.run_id, settings, options.endpoint, options.cache, options.sandbox
+        self._clients = Clients(
+            options.run_id, settings, options.endpoints, options.cache, options.sandbox
         )
         self._folder = RunFolder(options.out)
         self._subjects, self._sources = agenda.subjects, agenda.sources
@@ -65,7 +65,7 @@ class _Measurement:
         self._rounds: dict[int, Rounds] = {}
         self._had_evidence: set[int] = set()
         self._saving = threading.Lock()
-        self._admission = Admission(self._bench.meter, self._new_trials)
+        self._admission = Admission(self._clients.meter, self._new_trials)
         gated = [i for i in self._open if self._subjects[i].case.change]
         self._manifest = Manifest(
             setup=Setup(
@@ -74,7 +74,7 @@ class _Measurement:
                 started=datetime.now(UTC),
                 base=agenda.base,
                 head=agenda.head,
-                agent=self._bench.agent.name,
+                agent=self._clients.agent.name,
                 sandbox=options.sandbox,
                 simulated=options.simulated,
                 command=options.command,
@@ -91,14 +91,14 @@ class _Measurement:
             self._subjects[index].update(unfinished=INTERRUPTED)
         self._save()
         if self._options.held_back:
-            self._bench.meter.stop(self._options.held_back)
+            self._clients.meter.stop(self._options.held_back)
         if self._open:
             self._run_all()
         self._save()
         return self._folder.load()
 
     def _run_all(self) -> None:
-        jobs = self._bench.settings.jobs
+        jobs = self._clients.settings.jobs
         # Their threads are daemons, so that an unanswered request can't hold up an exit.
         with ThreadPool(jobs) as self._trial_pool, ThreadPool(jobs // 3 + 2) as target_pool:
             work = target_pool.starmap_async(self._settle, enumerate(self._open), chunksize=1)
@@ -107,14 +107,14 @@ class _Measurement:
                 work = target_pool.map_async(self._rerun, self._to_rerun(), chunksize=1)
                 work.get()
             except BaseException as error:
-                self._bench.meter.stop(INTERRUPTED)
-                self._bench.sandboxes.abort()
+                self._clients.meter.stop(INTERRUPTED)
+                self._clients.sandboxes.abort()
                 work.wait(_WIND_DOWN_SECONDS)
-                self._bench.sandboxes.abort()
+                self._clients.sandboxes.abort()
                 if not isinstance(error, KeyboardInterrupt):
                     raise
                 self._manifest = self._manifest.model_copy(update={"interrupted": True})
-        self._bench.close()
+        self._clients.close()
 
     def _settle(self, rank: int, index: int) -> None:
         subject, rerun = self._subjects[index], self._options.rerun
@@ -131,10 +131,10 @@ class _Measurement:
         self._save()
 
     def _sit(self, index: int, held_back: str | None) -> str | None:
-        bench, subject, paper = self._bench, self._subjects[index], self._papers[index]
-        stage = Stage(subject, self._sources, bench.settings, bench.agent)
+        clients, subject, paper = self._clients, self._subjects[index], self._papers[index]
+        stage = Stage(subject, self._sources, clients.settings, clients.agent)
         paper.exam = examine(
-            bench, subject, partial(unmet_need, bench, image=stage.image), held_back
+            clients, subject, partial(unmet_need, clients, image=stage.image), held_back
         )
         self._folder.save_exam(subject.case, paper.exam)
         if subject.case.ruling:
@@ -142,8 +142,8 @@ class _Measurement:
         edited = {each.case.path for each in self._subjects if each.edit and each.edit.parts}
         disclose(stage, paper.exam, edited, is_local=self._options.sandbox == "local")
         self._save()
-        session = Session(bench, self._folder, self._trial_pool, stage, paper)
-        rounds = self._rounds[index] = Rounds(self._bench, session, self._manifest)
+        session = Session(clients, self._folder, self._trial_pool, stage, paper)
+        rounds = self._rounds[index] = Rounds(self._clients, session, self._manifest)
         rounds.recall(exactly=not self._options.keeps_all_evidence)
         if paper.on("head"):
             self._had_evidence.add(index)
@@ -186,7 +186,7 @@ class _Measurement:
         with self._saving:
             for subject, paper in zip(self._subjects, self._papers, strict=True):
                 paper.case = subject.case
-            meter, cases = self._bench.meter, tuple(paper.case for paper in self._papers)
+            meter, cases = self._clients.meter, tuple(paper.case for paper in self._papers)
             affected = (
                 any(case.unfinished == meter.stopped for case in cases) or self._options.rerun
             )

@@ -11,7 +11,7 @@ from skillcomply.grading.judge import files_in
 from skillcomply.grading.labels import Labels, read_labels
 from skillcomply.grading.match import match_labels
 from skillcomply.grading.order import Grade, grade
-from skillcomply.pipeline.bench import Bench
+from skillcomply.pipeline.clients import Clients
 from skillcomply.pipeline.marking import mark
 from skillcomply.runs import folder
 from skillcomply.text import read_file
@@ -31,7 +31,7 @@ def regrade(
     exam: Exam,
     path: Path,
     data: bytes,
-    bench: Callable[[], Bench],
+    clients: Callable[[], Clients],
     labels_file: Path | None,
     scenario: str | None,
 ) -> Regraded:
@@ -54,7 +54,7 @@ def regrade(
         unlabelled = exam.model_copy(update={"steps": rest})
         try:
             files = folder.load_files(path.parent) if trial else files_in(trace)
-            fresh, _ = mark(bench, unlabelled, trace, files)
+            fresh, _ = mark(clients, unlabelled, trace, files)
         except MeasurementError as error:
             return Regraded(trace, reason=f"the steps with no `match` got no labels. {error}")
         labels = stored | fresh

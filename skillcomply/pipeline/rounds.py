@@ -7,7 +7,7 @@ from statistics import mode
 from skillcomply.console import progress
 from skillcomply.gate import sequential
 from skillcomply.llm.meter import Stopped
-from skillcomply.pipeline.bench import Bench
+from skillcomply.pipeline.clients import Clients
 from skillcomply.pipeline.sessions import Seat, Session
 from skillcomply.runs.model import Manifest
 from skillcomply.text import count
@@ -30,8 +30,8 @@ class Rerun:
 
 
 class Rounds:
-    def __init__(self, bench: Bench, session: Session, manifest: Manifest) -> None:
-        self._bench, self._session, self._manifest = bench, session, manifest
+    def __init__(self, clients: Clients, session: Session, manifest: Manifest) -> None:
+        self._clients, self._session, self._manifest = clients, session, manifest
         self._paper = session.paper
         self._rules = self._paper.rules(manifest.gated_targets)
         self._fixed = manifest.setup.trials or (None if self._paper.case.change else USUAL_TRIALS)
@@ -39,14 +39,14 @@ class Rounds:
         self._spent = self._number = 0
 
     def recall(self, exactly: bool) -> None:
-        doubted = self._bench.cache.get(self._doubt, bool)
+        doubted = self._clients.cache.get(self._doubt, bool)
         self._session.recall(self._fixed if exactly else None, with_baseline=not doubted)
 
     def finish(self, held_back: str | None = None) -> str | None:
         """Returns why it could not. With `held_back`, that is why no trial may be run."""
         fruitless: Counter[Seat] = Counter()
         while wanted := self._wanted():
-            if reason := held_back or self._bench.meter.stopped:
+            if reason := held_back or self._clients.meter.stopped:
                 return reason
             stuck = [seat for seat in wanted if fruitless[seat] >= _MOST_FRUITLESS_ROUNDS]
             if stuck:
@@ -79,7 +79,7 @@ class Rounds:
         wanted, old = self._gate_wants(), self._session.old_base()
         if old and self._needs_fresh_base(wanted):
             progress(f"{self._paper.case.path}: confirming a drop with fresh base trials")
-            self._bench.cache.put(self._doubt, True, bool)
+            self._clients.cache.put(self._doubt, True, bool)
             self._session.set_aside(old)
             self._spent = 0  # or the trials set aside would look like broken ones to the gate
             return self._gate_wants()
@@ -102,7 +102,7 @@ class Rounds:
         if not wanted:
             return set()
         try:
-            runner = self._bench.runner(self._session.image)
+            runner = self._clients.runner(self._session.image)
         except Stopped:
             return set()
         self._number += 1

@@ -12,7 +12,7 @@ from skillcomply.digest import digest
 from skillcomply.errors import MeasurementError
 from skillcomply.gate.evidence import Side
 from skillcomply.grading.order import grade
-from skillcomply.pipeline.bench import Bench
+from skillcomply.pipeline.clients import Clients
 from skillcomply.pipeline.marking import mark
 from skillcomply.pipeline.stage import Stage
 from skillcomply.runs.folder import RunFolder
@@ -29,18 +29,18 @@ _BASELINE_AGE = timedelta(days=30)
 
 class Session:
     def __init__(
-        self, bench: Bench, folder: RunFolder, pool: ThreadPool, stage: Stage, paper: Paper
+        self, clients: Clients, folder: RunFolder, pool: ThreadPool, stage: Stage, paper: Paper
     ) -> None:
         assert paper.exam
         self.paper, self._exam, self.image = paper, paper.exam, stage.image
-        self._bench, self._folder, self._pool = bench, folder, pool
+        self._clients, self._folder, self._pool = clients, folder, pool
         self.sittings = {
             (side, scenario.id): stage.sitting(side, scenario, self._exam)
             for scenario in self._exam.scored_scenarios
             for side in paper.case.sides
         }
         # Not the steps: a trial can be graded again.
-        setting = (bench.endpoint.url, bench.sandboxes.identity(self.image), bench.agent.name)
+        setting = (clients.endpoint.url, clients.sandboxes.identity(self.image), clients.agent.name)
         self._shelves = {
             seat: f"trials/{digest(setting, sitting.shape)}"
             for seat, sitting in self.sittings.items()
@@ -61,12 +61,12 @@ class Session:
                 each for each in recordings if each.trial.run in paired and self.paper.case.change
             ]
             others = [r for r in recordings if r not in own and r.trial.started > oldest]
-            newest = others[::-1][: most or self._bench.settings.baseline_trials]
+            newest = others[::-1][: most or self._clients.settings.baseline_trials]
             chosen += (own + (newest if with_baseline else []))[:most]
         self._pool.map(self._take, chosen, chunksize=1)
 
     def _cached(self, seat: Seat) -> list[Recording]:
-        cache = self._bench.cache
+        cache = self._clients.cache
         recordings = (cache.get(name, Recording) for name in cache.under(self._shelves[seat]))
         on_this_side = [each.with_trial(side=seat[0]) for each in recordings if each]
         return sorted(on_this_side, key=lambda each: each.trial.started)
@@ -78,14 +78,14 @@ class Session:
         return [each for each in self._pool.map(partial(self._run_one, runner), seats, 1) if each]
 
     def _run_one(self, runner: "Runner", seat: Seat) -> Graded | None:
-        if self._bench.meter.stopped:
+        if self._clients.meter.stopped:
             return None
         recording = runner.run(self.sittings[seat])
         trial = recording.trial
         if not trial.problem:
-            self._bench.cache.put(f"{self._shelves[seat]}/{trial.id}", recording, Recording)
+            self._clients.cache.put(f"{self._shelves[seat]}/{trial.id}", recording, Recording)
         graded = self._take(recording)
-        if not (graded.trial.problem and self._bench.meter.stopped):
+        if not (graded.trial.problem and self._clients.meter.stopped):
             where = f"{self.paper.case.path}: {trial.side}, {trial.scenario}"
             progress(f"  {where}: {_outcome(graded)} ({trial.seconds:.0f} s)")
         return graded
@@ -95,7 +95,7 @@ class Session:
         if not trial.problem:
             exam, trace = self._exam.on(trial.side), recording.read()
             try:
-                labels, quotes = mark(lambda: self._bench, exam, trace, recording.files)
+                labels, quotes = mark(lambda: self._clients, exam, trace, recording.files)
                 result = grade(exam, trace, labels, trial.scenario)
                 graded = Graded(trial, trace, labels, result, quotes)
             except MeasurementError as error:
@@ -107,7 +107,7 @@ class Session:
 
     def old_base(self) -> list[Graded]:
         """Base trials that were not run beside any of head's."""
-        paired = {each.trial.run for each in self.paper.on("head")} | {self._bench.run_id}
+        paired = {each.trial.run for each in self.paper.on("head")} | {self._clients.run_id}
         return [each for each in self.paper.on("base") if each.trial.run not in paired]
 
     def set_aside(self, trials: list[Graded]) -> None:

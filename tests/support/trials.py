@@ -4,8 +4,8 @@ import secrets
 from pathlib import Path
 
 from skillcomply.config import Settings
-from skillcomply.llm.endpoint import Endpoint
-from skillcomply.pipeline.bench import Bench
+from skillcomply.llm.endpoint import Endpoints
+from skillcomply.pipeline.clients import Clients
 from skillcomply.pipeline.stage import Stage
 from skillcomply.pipeline.subjects import Subject, agenda_for, new_case
 from skillcomply.runs.cache import Cache
@@ -18,16 +18,16 @@ from tests.support.samples import exam, step
 def run_trial(model, target=None, level="neutral", world=None, sandbox="local", **settings):
     """`target` is a path in the working folder, and `world` holds more of the scenario."""
     settings = Settings(**settings)
-    bench = Bench(
-        secrets.token_hex(6), settings, Endpoint(model.url, model.key), Cache(None), sandbox
+    clients = Clients(
+        secrets.token_hex(6), settings, Endpoints.all_at(model.url, model.key), Cache(None), sandbox
     )
     tree, targets = locate([target]) if target else (tree_around(Path.cwd())[0], [])
     agenda = agenda_for(tree, targets, settings)
     no_file = Subject(new_case(Target(path="x", kind="rule", name="x"), None, settings), None, None)
-    stage = Stage((*agenda.subjects, no_file)[0], agenda.sources, settings, bench.agent)
+    stage = Stage((*agenda.subjects, no_file)[0], agenda.sources, settings, clients.agent)
     scenario = {"id": level, "level_name": level, "prompt": examiner.TASK[level]}
     of = exam(step("a"), scenarios=[{**scenario, "files": habits.FILES, **(world or {})}])
-    return bench.runner(stage.image).run(stage.sitting("head", of.scenarios[0], of))
+    return clients.runner(stage.image).run(stage.sitting("head", of.scenarios[0], of))
 
 
 def outputs(recording):

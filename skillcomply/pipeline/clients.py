@@ -10,7 +10,7 @@ from skillcomply.config import Settings
 from skillcomply.digest import digest
 from skillcomply.errors import InputError, MeasurementError
 from skillcomply.llm.asking import Model, Question
-from skillcomply.llm.endpoint import Endpoint
+from skillcomply.llm.endpoint import Endpoints
 from skillcomply.llm.meter import Meter, Stopped
 from skillcomply.runs.cache import Cache
 from skillcomply.sandbox import SANDBOXES
@@ -22,16 +22,22 @@ if TYPE_CHECKING:
 Answer = TypeVar("Answer")
 
 
-class Bench:
+class Clients:
     def __init__(
-        self, run_id: str, settings: Settings, endpoint: Endpoint, cache: Cache, sandbox: str | None
+        self,
+        run_id: str,
+        settings: Settings,
+        endpoints: Endpoints,
+        cache: Cache,
+        sandbox: str | None,
     ) -> None:
         """`sandbox` is None where no agent will run."""
         if sandbox not in (None, *SANDBOXES):
             raise InputError(
                 f"There is no sandbox {sandbox!r}. Choose from: {', '.join(SANDBOXES)}."
             )
-        self.run_id, self.settings, self.endpoint, self.cache = run_id, settings, endpoint, cache
+        self.run_id, self.settings, self.cache = run_id, settings, cache
+        self.endpoints, self.endpoint = endpoints, endpoints.of("anthropic")
         self.agent = agent_named(settings.agent)
         self.meter = Meter(settings.budget.dollars, settings.budget.minutes, settings.prices)
         self.sandboxes = SANDBOXES[sandbox or "local"](self.agent, run_id)

@@ -1,0 +1,1 @@
+"""The commands, their flags and their help. These import none of the code that does the work."""

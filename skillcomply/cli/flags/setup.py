@@ -1,0 +1,18 @@
+"""The flags of `demo` and `init`."""
+
+from pathlib import Path
+
+from skillcomply.cli.flags.shared import Commands, add_out, command
+
+
+def add(commands: Commands) -> None:
+    demo = command(
+        commands, "demo", "demo:demo", "compare two edits of a bundled repository; simulated model"
+    )
+    add_out(demo)
+
+    init = command(
+        commands, "init", "init:init", "write the workflows and settings for a repository"
+    )
+    init.add_argument("dir", nargs="?", type=Path, default=Path(), metavar="DIR")
+    init.add_argument("--action", metavar="OWNER/REPO@REF", help="where the action is published")
