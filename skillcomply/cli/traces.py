@@ -21,6 +21,10 @@ from skillcomply.traces.model import Event
 from skillcomply.traces.read import read_trace
 
 _JOBS = 4
+_EVENT_FIELDS = (
+    "index kind action tool name input arguments output failed refused by_subagent turn".split()
+)
+_COMMAND_FIELDS = ("command", "reads", "writes", "ran", "in_doubt")
 
 
 def trace(options: Namespace) -> int:
@@ -42,12 +46,12 @@ def trace(options: Namespace) -> int:
 
 
 def _event_fields(event: Event) -> dict[str, Any]:
-    fields = event.model_dump(exclude={"parts", "call_id"})
+    fields = {name: getattr(event, name) for name in _EVENT_FIELDS}
+    fields["actions"] = sorted({action for part in event.parts for action in part.actions})
     fields["paths"] = list(dict.fromkeys(path for part in event.parts for path in part.paths))
     if event.action == "shell":
         fields["commands"] = [
-            part.model_dump(include={"command", "reads", "writes", "ran", "in_doubt"})
-            for part in event.parts
+            {name: getattr(part, name) for name in _COMMAND_FIELDS} for part in event.parts
         ]
     return fields
 

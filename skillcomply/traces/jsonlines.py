@@ -8,6 +8,8 @@ from typing import Any
 _NOTICE = re.compile(r'\{\s*"type"\s*:\s*"rate_limit_event"')
 _PIECE_OF_JSON = re.compile(r'^\{|"\s*:|\}$')
 
+Record = dict[str, Any]
+
 
 @dataclass
 class Lines:
@@ -17,20 +19,20 @@ class Lines:
 
 
 def read_lines(text: str) -> Lines:
-    if isinstance(whole := _parse(text) if text.lstrip().startswith("[") else None, list):
+    if isinstance(whole := parse_or_none(text) if text.lstrip().startswith("[") else None, list):
         return Lines([record for record in whole if isinstance(record, dict)])
     lines, first_half = Lines(), ""
     for number, raw in enumerate(text.split("\n"), 1):
         line = raw.strip().strip("\ufeff\x1a")
         if not line:
             continue
-        record = _parse(line)
-        if first_half and isinstance(joined := _parse(first_half + raw), dict):
+        record = parse_or_none(line)
+        if first_half and isinstance(joined := parse_or_none(first_half + raw), dict):
             record = joined
             lines.damaged.pop()
         first_half = ""
         if record is None and (rest := _without_notice(raw)):
-            record, first_half = _parse(rest), rest
+            record, first_half = parse_or_none(rest), rest
         if isinstance(record, dict):
             lines.records.append(record)
             first_half = ""
@@ -41,7 +43,7 @@ def read_lines(text: str) -> Lines:
     return lines
 
 
-def _parse(text: str) -> Any:
+def parse_or_none(text: str) -> Any:
     try:
         return json.loads(text)
     except (ValueError, RecursionError):

@@ -1,8 +1,14 @@
 """The event model."""
 
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cache
 from typing import Literal
 
+from pydantic import InstanceOf
+
 from skillcomply.frozen import Frozen
+from skillcomply.traces.packing import Packed, unpack
 
 Action = Literal[
     "read", "edit", "shell", "search", "web", "skill", "agent", "text", "user", "other"
@@ -10,8 +16,16 @@ Action = Literal[
 Limit = Literal["turns", "time"]
 
 
-class Part(Frozen):
-    """The unit of order: a whole event, or one simple command of a shell event."""
+@cache
+def actions(*names: Action) -> frozenset[Action]:
+    """One shared set for each combination."""
+    return frozenset(names)
+
+
+# A log can hold a million parts and events, and a pydantic model takes five times the room.
+@dataclass(frozen=True, slots=True)
+class Part:
+    """The unit of order: a whole event, a simple command of a shell event, or a patched file."""
 
     actions: frozenset[Action]
     command: str | None = None
@@ -19,30 +33,58 @@ class Part(Frozen):
     reads: tuple[str, ...] = ()
     writes: tuple[str, ...] = ()
     paths: tuple[str, ...] = ()  # every path touched, those above included
-    content: str | None = None  # written or said
+    packed_content: Packed | None = None
+    names: tuple[str, ...] = ()  # the skills or the subagent invoked
     ran: bool = True
     in_doubt: bool = False  # the output does not settle `ran`
 
+    @property
+    def content(self) -> str | None:
+        """What was written or said."""
+        return unpack(self.packed_content)
 
-class Event(Frozen):
+
+@dataclass(frozen=True, slots=True)
+class Event:
     index: int
     kind: Literal["tool", "text"]
     action: Action
     parts: tuple[Part, ...]
     tool: str | None = None
-    name: str | None = None  # the skill or subagent invoked
-    input: str = ""  # the call or the words, for a reader
-    arguments: str = ""  # a call's, as compact JSON
-    output: str | None = None  # None when no result arrived
+    packed_input: Packed = ""
+    packed_arguments: Packed = ""
+    packed_output: Packed | None = None
     failed: bool = False
+    status_known: bool = True  # False where the log doesn't say whether the call failed
     refused: bool = False
     call_id: str | None = None
     by_subagent: bool = False
+    turn: int | None = None  # equal for what the model issued together; None if the log can't tell
+
+    @property
+    def name(self) -> str | None:
+        """The skill or subagent invoked."""
+        return next((name for part in self.parts for name in part.names), None)
+
+    @property
+    def input(self) -> str:
+        """The call or the words, for a reader."""
+        return unpack(self.packed_input)
+
+    @property
+    def arguments(self) -> str:
+        """A call's, as compact JSON."""
+        return unpack(self.packed_arguments)
+
+    @property
+    def output(self) -> str | None:
+        """None when no result arrived."""
+        return unpack(self.packed_output)
 
 
 class Trace(Frozen):
     format: str
-    events: tuple[Event, ...] = ()
+    events: tuple[InstanceOf[Event], ...] = ()
     problem: str | None = None  # why it must not be graded
     warnings: tuple[str, ...] = ()
     hook_errors: tuple[str, ...] = ()
@@ -50,6 +92,11 @@ class Trace(Frozen):
     workspace: str | None = None
     skills: tuple[str, ...] = ()  # on offer, as the agent announced them
     agents: tuple[str, ...] = ()
+    agent: str | None = None  # the program that made it
+    version: str | None = None
+    session: str | None = None
+    prompt: str | None = None  # the user's first words; later ones are events
+    last_active: datetime | None = None
 
 
 Position = tuple[int, int]  # an event, and a part of it

@@ -2,11 +2,15 @@
 
 from skillcomply.errors import InputError
 from skillcomply.text import count, decode
-from skillcomply.traces import claude_stream, skill_comply
+from skillcomply.traces.claude_stream import ClaudeStream
+from skillcomply.traces.codex_stream import CodexStream
+from skillcomply.traces.gemini_stream import GeminiStream
 from skillcomply.traces.jsonlines import read_lines
 from skillcomply.traces.model import Trace
+from skillcomply.traces.reader import NO_ENDING, Reader
+from skillcomply.traces.skill_comply import SkillComply
 
-_READERS = (claude_stream, skill_comply)
+_READERS: tuple[type[Reader], ...] = (ClaudeStream, CodexStream, GeminiStream, SkillComply)
 _KNOWN_FORMATS = (
     "Give the output of `claude -p --output-format stream-json --verbose`, or skill-comply's "
     "JSON lines."
@@ -22,12 +26,15 @@ def read_trace(data: bytes, timed_out: bool = False) -> Trace:
     reader = next((each for each in _READERS if any(map(each.recognises, lines.records))), None)
     if reader is None:
         raise InputError(f"the trace's format is not recognised. {_KNOWN_FORMATS}")
-    trace: Trace = reader.read(lines.records)
+    reading = reader()
+    for record in lines.records:
+        reading.take(record)
+    trace = reading.finish()
 
     problem, cut_short, warnings = trace.problem, trace.cut_short, trace.warnings
-    if timed_out and problem == claude_stream.NO_ENDING:
+    if timed_out and problem == NO_ENDING:
         problem, cut_short = None, "time"
-    if lines.damaged and problem in (None, claude_stream.NO_ENDING):
+    if lines.damaged and problem in (None, NO_ENDING):
         problem = f"the trace is incomplete: {_which(lines.damaged)} could not be read"
     if not trace.events and not problem:
         problem = "the trace holds no events"

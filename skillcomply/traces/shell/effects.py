@@ -4,6 +4,7 @@ import posixpath
 import re
 from dataclasses import dataclass
 
+from skillcomply.traces.patches import changes_in
 from skillcomply.traces.shell.syntax import Simple
 
 _READERS = {"cat", "head", "tail", "less", "more", "nl", "bat"}
@@ -48,6 +49,10 @@ def effects(command: Simple) -> Effects:
         into_folder = len(sources) > 1 or place.endswith("/") or place in (".", "..")
         names = [posixpath.join(place, posixpath.basename(source)) for source in sources]
         writes += names if into_folder else [place]
+    elif program == "apply_patch":
+        changes = changes_in(command.stdin_text or "\n".join(operands))
+        writes = [path for change in changes for path in change.paths]
+        return Effects(reads, writes, [], False, "".join(c.added or "" for c in changes))
     elif program in _GREPS:
         operands = operands[1:]
     elif program in _SPEAKERS:

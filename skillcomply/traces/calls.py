@@ -1,0 +1,57 @@
+"""What a log says was issued, before it is interpreted."""
+
+import json
+import re
+import sys
+from dataclasses import dataclass
+from typing import Any, Self
+
+from skillcomply.text import whole_characters
+from skillcomply.traces.jsonlines import parse_or_none
+from skillcomply.traces.model import Action
+from skillcomply.traces.packing import Packed, pack
+
+_COMPACT = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"))
+_STRING_FIELD = re.compile(r'"(\w+)"\s*:\s*("(?:[^"\\\n]|\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})*+)')
+
+
+@dataclass(slots=True)
+class Call:
+    """A call as it was issued. Its result is filled in when that arrives."""
+
+    tool: str
+    arguments: Packed  # compact JSON
+    id: str | None = None
+    by_subagent: bool = False
+    turn: int | None = None
+    output: Packed | None = None
+    failed: bool | None = None  # None when the trace doesn't say
+    refused: bool = False
+
+    @classmethod
+    def of(cls, tool: Any, arguments: dict[str, Any], id: str | None = None) -> Self:
+        name = sys.intern(whole_characters(str(tool)))
+        return cls(name, pack(_COMPACT.encode(arguments)), id or None)
+
+    def end(self, output: str, failed: bool | None) -> None:
+        self.output, self.failed = pack(output), failed
+
+
+@dataclass(slots=True)
+class Words:
+    text: Packed
+    action: Action = "text"  # or a user's reply
+    by_subagent: bool = False
+    turn: int | None = None
+
+
+def arguments_in(value: Any, otherwise: str) -> dict[str, Any]:
+    """Arguments that may be JSON in a string. Any other text goes under the key `otherwise`."""
+    if not isinstance(value, str):
+        return value if isinstance(value, dict) else {} if value is None else {otherwise: value}
+    arguments = parse_or_none(value)
+    if arguments is None and value.lstrip().startswith("{"):
+        # Long inputs are cut off in mid-string; the fields before the cut still count.
+        fields = _STRING_FIELD.findall(value)
+        arguments = {key: json.loads(start + '"', strict=False) for key, start in fields} or None
+    return arguments if isinstance(arguments, dict) else {otherwise: value}

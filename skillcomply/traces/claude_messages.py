@@ -1,0 +1,52 @@
+"""The messages that Claude Code's stream and its session logs both hold."""
+
+from typing import Any
+
+from skillcomply.text import one_line
+from skillcomply.traces.calls import Call
+from skillcomply.traces.canned import canned_result
+from skillcomply.traces.jsonlines import Record, mapping, mappings
+from skillcomply.traces.reader import Reader, text_of
+
+_SILENT_BLOCKS = ("text", "thinking", "redacted_thinking")
+
+
+class ClaudeReader(Reader):
+    agent: str | None = "claude-code"
+    subagent_error: str | None = None
+
+    def assistant(self, message: Record, subagent: str) -> None:
+        content, message_id = message.get("content"), text_of(message.get("id"))
+        turn = self.turn(f"{subagent}{message_id}" if message_id else None)
+        blocks = [{"type": "text", "text": content}] if isinstance(content, str) else content
+        for block in mappings(blocks):
+            if block.get("type") == "text":
+                self.say(text_of(block.get("text")), turn, bool(subagent))
+            elif block.get("type") == "tool_use":
+                arguments, call_id = mapping(block.get("input")), text_of(block.get("id"))
+                self.add(Call.of(block.get("name"), arguments, call_id), turn, bool(subagent))
+            elif block.get("type") not in _SILENT_BLOCKS:
+                self.pass_over(block.get("type"), "blocks")
+
+    def subagent_failed(self, message: Record) -> None:
+        said = one_line(text_of(message.get("content")))
+        self.subagent_error = f"a subagent's request failed: {said}"
+
+    def results(self, message: Record, details: Any, notes: Any) -> None:
+        refused = {str(note.get("id")) for note in mappings(notes) if "refused_by" in note}
+        for block in mappings(message.get("content")):
+            if "tool_use_id" in block and (call := self.answered(text_of(block["tool_use_id"]))):
+                end_call(call, block, mapping(details))
+                call.refused |= call.id in refused and call.failed is not False
+
+
+def end_call(call: Call, result: Record, details: Record) -> None:
+    if (canned := canned_result(result.get("content"))) is not None:
+        call.end(text_of(canned), False)
+        return
+    # The result holds only a short preview of long output.
+    in_full = details.get("stdout") if details.get("persistedOutputPath") else None
+    output = text_of(in_full or result.get("content"))
+    call.end(output, bool(result.get("is_error")))
+    never_started = call.failed and output.startswith("<tool_use_error>")
+    call.refused |= bool(never_started) and (call.tool == "Bash" or "No such tool" in output)

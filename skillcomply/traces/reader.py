@@ -1,0 +1,135 @@
+"""What the readers of all formats share. Each takes its log one record at a time."""
+
+from abc import ABC, abstractmethod
+from collections import deque
+from collections.abc import Hashable
+from datetime import UTC, datetime
+from typing import Any, ClassVar
+
+from skillcomply.text import one_line, whole_characters
+from skillcomply.traces import limits
+from skillcomply.traces.calls import Call, Words
+from skillcomply.traces.events import to_events
+from skillcomply.traces.jsonlines import Record, mappings
+from skillcomply.traces.model import Limit, Trace
+from skillcomply.traces.packing import pack
+
+NO_ENDING = "the stream stops before the run's result, so it is incomplete"
+
+_PROMPT_CHARACTERS = 100_000
+_MOST_UNKNOWN_KINDS = 10
+
+
+class Reader(ABC):
+    format: ClassVar[str]
+    agent: str | None = None
+    problem: str | None = None
+
+    def __init__(self) -> None:
+        self.items: deque[Call | Words] = deque()
+        self.warnings: list[str] = []
+        self.hook_errors: list[str] = []
+        self.cut_short: Limit | None = None
+        self.workspace: str | None = None
+        self.version: str | None = None
+        self.session: str | None = None
+        self.prompt: str | None = None
+        self.timestamp: Any = None  # the latest
+        self.skills: tuple[str, ...] = ()
+        self.agents: tuple[str, ...] = ()
+        self._unknown: set[str] = set()
+        self._waiting: dict[str | None, deque[Call]] = {}
+        self._turns: dict[Hashable, int] = {}
+
+    @staticmethod
+    @abstractmethod
+    def recognises(record: Record) -> bool: ...
+
+    @abstractmethod
+    def take(self, record: Record) -> None: ...
+
+    def finish(self) -> Trace:
+        self._waiting.clear()
+        self._turns.clear()
+        return Trace(
+            format=self.format,
+            events=tuple(to_events(self.items, self.workspace)),
+            problem=self.problem,
+            warnings=(*self.warnings, *(f"{k} were passed over" for k in sorted(self._unknown))),
+            hook_errors=tuple(self.hook_errors),
+            cut_short=self.cut_short,
+            workspace=self.workspace,
+            skills=self.skills,
+            agents=self.agents,
+            agent=self.agent,
+            version=self.version,
+            session=self.session,
+            prompt=self.prompt,
+            last_active=moment(self.timestamp),
+        )
+
+    def turn(self, key: Hashable) -> int | None:
+        """Numbers the model's responses, by whatever the log calls them."""
+        return None if key is None else self._turns.setdefault(key, len(self._turns))
+
+    def add(
+        self,
+        item: Call | Words,
+        turn: int | None = None,
+        by_subagent: bool = False,
+        awaited: bool = True,
+    ) -> None:
+        item.turn, item.by_subagent = turn, by_subagent
+        self.items.append(item)
+        limits.check_events(len(self.items))
+        if awaited and isinstance(item, Call) and item.output is None:
+            self._waiting.setdefault(item.id, deque()).append(item)
+
+    def answered(self, call_id: str | None) -> Call | None:
+        """The call that a result belongs to. Some models use an id again and again."""
+        if not (calls := self._waiting.get(call_id or None)):
+            return None
+        if len(calls) == 1:
+            del self._waiting[call_id or None]
+        return calls.popleft()
+
+    def say(self, text: str, turn: int | None = None, by_subagent: bool = False) -> None:
+        if text and not text.isspace():
+            self.add(Words(pack(text)), turn, by_subagent)
+
+    def hear(self, text: str) -> None:
+        """The user's words: the prompt until the agent has acted, and a reply from then on."""
+        if self.items:
+            self.add(Words(pack(text), "user"))
+        else:
+            self.prompt = "\n".join(filter(None, [self.prompt, text]))[:_PROMPT_CHARACTERS]
+
+    def pass_over(self, kind: Any, things: str) -> None:
+        if len(self._unknown) < _MOST_UNKNOWN_KINDS:
+            self._unknown.add(f"{one_line(text_of(str(kind)[:100]), 40)!r} {things}")
+
+
+def text_of(content: Any) -> str:
+    """Of a string, or of a list of blocks."""
+    if isinstance(content, str):
+        return content if content.isascii() else whole_characters(content)
+    return "\n".join(text_of(block["text"]) for block in mappings(content) if "text" in block)
+
+
+def names_in(value: Any) -> tuple[str, ...]:
+    return tuple(map(text_of, value)) if isinstance(value, list) else ()
+
+
+def ended_in(error: Any) -> str:
+    return f"the agent ended in an error: {one_line(text_of(error)) or 'it gave no reason'}"
+
+
+def moment(stamp: Any) -> datetime | None:
+    """From ISO 8601 or from milliseconds."""
+    try:
+        if isinstance(stamp, str):
+            found = datetime.fromisoformat(stamp)
+            return found.astimezone(UTC) if found.tzinfo else found.replace(tzinfo=UTC)
+        return datetime.fromtimestamp(stamp / 1000, UTC)
+    except (TypeError, ValueError, OverflowError, OSError):
+        return None
