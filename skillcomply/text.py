@@ -23,10 +23,10 @@ _SURROGATES = re.compile("[\ud800-\udfff]")
 
 def decode(data: bytes) -> str:
     """The text of a file in any usual encoding, with plain newlines."""
-    return data.decode(_encoding(data), "replace").replace("\r\n", "\n").replace("\r", "\n")
+    return data.decode(encoding_of(data), "replace").replace("\r\n", "\n").replace("\r", "\n")
 
 
-def _encoding(data: bytes) -> str:
+def encoding_of(data: bytes) -> str:
     for mark, encoding in _MARKS:
         if data.startswith(mark):
             return encoding

@@ -2,22 +2,51 @@
 
 import posixpath
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import PurePosixPath
 
-from skillcomply.targets.model import MEMORY_FILES, File, Version
+from skillcomply.targets import convert
+from skillcomply.targets.formats import MEMORY_FILES, Format, file_stem
+from skillcomply.targets.model import File, Version
 from skillcomply.targets.trivia import EVALS
 
 _LOADED_AT_START = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")
 _IN_PROJECT = re.compile(
-    r"((?:.*/)??)(\.claude/(skills/[^/]+/SKILL|(rules|agents)/.+|CLAUDE)|CLAUDE(\.local)?|AGENTS)\.md"
+    r"((?:.*/)??)"
+    r"(\.claude/(skills/[^/]+/SKILL|(rules|agents|commands)/.+|CLAUDE)|CLAUDE(\.local)?|AGENTS)\.md"
 )
 _LOADER = ".claude/rules/project.md"
+_CONVERTERS: dict[Format, Callable[[Version], File]] = {
+    "cursor-rule": convert.as_scoped_rule,
+    "copilot-instructions": convert.as_scoped_rule,
+    "copilot-agent": convert.as_agent,
+    "gemini-command": convert.as_command,
+}
 
 
 def skill_folder(version: Version) -> str:
-    own = posixpath.basename(version.target.folder)
-    return own or re.sub(r"[^\w-]+", "-", version.target.name)
+    return convert.invocation_name(version)
+
+
+def conversion(version: Version) -> str | None:
+    """For the report, where Claude Code does not read the format."""
+    format, name = version.target.format, posixpath.basename(version.target.path)
+    if version.plugin:
+        return None
+    if format == "gemini-md" or name == "AGENTS.override.md":
+        became = "a rule that imports it"
+    elif format == "gemini-command":
+        became = "a slash command"
+    elif format == "copilot-agent":
+        became = "a subagent, without its list of tools"
+    elif format not in _CONVERTERS:
+        return None
+    elif globs := convert.globs(version):
+        became = f"a rule for {', '.join(f'`{glob}`' for glob in globs)}"
+    else:
+        on_request = "" if convert.always_applies(version) else ", not only on request"
+        became = f"a rule that always loads{on_request}"
+    return f"Claude Code does not read {convert.title(version)}, so it was converted to {became}"
 
 
 def installed_files(versions: Sequence[Version]) -> dict[str, File]:
@@ -44,9 +73,11 @@ def installed_files(versions: Sequence[Version]) -> dict[str, File]:
 
 
 def _files_of(version: Version, main: str) -> dict[str, File]:
+    converter = _CONVERTERS.get(version.target.format)
+    parts = version.parts | ({"": converter(version)} if converter else {})
     return {
         posixpath.normpath(posixpath.join(posixpath.dirname(main), name)) if name else main: file
-        for name, file in version.parts.items()
+        for name, file in parts.items()
         if not (version.target.kind == "skill" and EVALS.search(name))
     }
 
@@ -61,16 +92,24 @@ def _stays_in_place(version: Version) -> bool:
 
 def _installed_path(version: Version) -> str:
     path = PurePosixPath(version.target.path)
+    if convert.is_command(version):
+        return f".claude/commands/{convert.invocation_name(version)}.md"
     if version.target.kind == "skill":
-        return f".claude/skills/{skill_folder(version)}/{path.name}"
+        return f".claude/skills/{convert.invocation_name(version)}/{path.name}"
     if version.target.kind == "agent":
         return f".claude/agents/{path.name}"
-    return str(path) if _stays_in_place(version) else _among_rules(path)
+    return str(_as_markdown(path)) if _stays_in_place(version) else _among_rules(path)
 
 
 def _among_rules(path: PurePosixPath) -> str:
     rules = next((folder for folder in path.parents if folder.name == "rules"), path.parent)
-    return f".claude/rules/{path.relative_to(rules).with_suffix('.md')}"
+    return f".claude/rules/{_as_markdown(path.relative_to(rules))}"
+
+
+def _as_markdown(path: PurePosixPath) -> PurePosixPath:
+    return (
+        path if path.suffix == ".md" else path.with_name(f"{file_stem(path.name).lstrip('.')}.md")
+    )
 
 
 def scope(version: Version) -> str | None:

@@ -10,7 +10,7 @@ from skillcomply.exam.pins import PIN_FOLDER
 from skillcomply.sandbox.base import Image
 from skillcomply.targets.bundle import folder_members
 from skillcomply.targets.companions import Neighbours
-from skillcomply.targets.discover import kind_by_path
+from skillcomply.targets.formats import kind_by_path
 from skillcomply.targets.model import File, Version
 from skillcomply.targets.tree import Tree
 from skillcomply.targets.trivia import EVALS
@@ -55,7 +55,7 @@ def repository_without(neighbours: Neighbours, versions: Sequence[Version]) -> d
     twins += [version.target for version in versions]
     paths = {twin.path for twin in twins}
     paths |= {path for version in versions for path in version.files if path.endswith(".md")}
-    folders = tuple(f"{twin.folder}/" for twin in twins if twin.kind == "skill" and twin.folder)
+    folders = tuple(f"{twin.folder}/" for twin in twins if twin.format == "skill" and twin.folder)
     texts = {version.parts[""].content for version in versions} - {b""}
 
     def is_hidden(path: str) -> bool:

@@ -4,7 +4,8 @@ from skillcomply.config import MISNAMED_SETTINGS, SETTINGS_PATH, Settings, read_
 from skillcomply.errors import InputError
 from skillcomply.exam.pins import PIN_FOLDER, pinned_target, read_pin
 from skillcomply.pipeline.subjects import Agenda, as_it_stands, new_case
-from skillcomply.targets.discover import describe, kind_by_path
+from skillcomply.targets.discover import describe
+from skillcomply.targets.formats import kind_by_path
 from skillcomply.targets.tree import Tree
 
 

@@ -4,6 +4,7 @@ import posixpath
 import re
 
 from skillcomply.errors import InputError
+from skillcomply.targets.imports import imported_paths
 from skillcomply.targets.model import File, Target, Version
 from skillcomply.targets.plugins import is_listed, plugin_name, plugin_root
 from skillcomply.targets.tree import Tree
@@ -12,15 +13,13 @@ from skillcomply.text import decode
 _MOST_BYTES = 100 * 2**20
 _MOST_LINKED_FOLDERS = 3  # one inside another
 _IMPORT_DEPTH = 5  # Claude Code's limit
-_CODE = re.compile(r"^(```|~~~).*?^\1|`[^`\n]*`", re.DOTALL | re.MULTILINE)
-_IMPORT = re.compile(r"(?<!\S)@((?:\\ |[^\s#])+)")
 # When the skill is the whole repository, these are not part of it.
-_REPOSITORY_OWN = re.compile(r"\.github/|\.claude/|(CLAUDE|AGENTS)\.md$")
+_REPOSITORY_OWN = re.compile(r"\.github/|\.claude/|(CLAUDE|AGENTS|GEMINI)\.md$")
 
 
 def members(tree: Tree, target: Target) -> dict[str, str]:
     """Each path of the target, with the path that holds its content once links are followed."""
-    if target.kind == "skill":
+    if target.format == "skill":
         paths = folder_members(tree, target.folder)
         return {path: real for path, real in paths.items() if not _REPOSITORY_OWN.match(path)
                 or target.folder}  # fmt: skip
@@ -29,7 +28,8 @@ def members(tree: Tree, target: Target) -> dict[str, str]:
     for _ in range(1 + _IMPORT_DEPTH if target.kind == "rule" else 1):
         fresh = {path: real for path in pending if (real := tree.installable(path))}
         found |= fresh
-        imported = (name for path, real in fresh.items() for name in _imports(tree, path, real))
+        texts = ((decode(tree.read(real)), path) for path, real in fresh.items())
+        imported = (name for text, path in texts for name in imported_paths(text, path))
         pending = [path for path in imported if path not in found]
     return found
 
@@ -47,13 +47,6 @@ def _folder_members(tree: Tree, shown_as: str, folder: str, links_left: int) -> 
         elif links_left and (linked := tree.resolve(path)) and not path.startswith(linked + "/"):
             found |= _folder_members(tree, shown, linked, links_left - 1)
     return found
-
-
-def _imports(tree: Tree, path: str, real: str) -> list[str]:
-    prose = _CODE.sub(" ", decode(tree.read(real)))
-    names = [name.replace("\\ ", " ").rstrip(".,;:!?)") for name in _IMPORT.findall(prose)]
-    relative = [name for name in names if not name.startswith(("/", "~"))]
-    return [posixpath.normpath(posixpath.join(posixpath.dirname(path), name)) for name in relative]
 
 
 def load_version(tree: Tree, target: Target) -> Version:

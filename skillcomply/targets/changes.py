@@ -7,8 +7,9 @@ from skillcomply.frozen import Frozen
 from skillcomply.patterns import covers
 from skillcomply.targets.bundle import members
 from skillcomply.targets.discover import describe, discover
+from skillcomply.targets.formats import MEMORY_FILES
 from skillcomply.targets.hooks import changed_hooks
-from skillcomply.targets.model import MEMORY_FILES, ChangeKind, Target
+from skillcomply.targets.model import ChangeKind, Target
 from skillcomply.targets.tree import Tree
 from skillcomply.text import decode
 
@@ -42,7 +43,7 @@ def find_changes(base: Tree, head: Tree, exclude: Sequence[str] = ()) -> list[Ch
         if head.mode(path) not in (None, "link"):
             after[path] = describe(head, path, before[path].kind)
     # On both sides, or a new SKILL.md could hide an edit to the folder that it is put in.
-    skills = {after[p].folder for p in before.keys() & after.keys() if after[p].kind == "skill"}
+    skills = {after[p].folder for p in before.keys() & after.keys() if after[p].format == "skill"}
 
     pairs = [(before[path], after[path]) for path in before.keys() & after.keys()]
     removed = {path: before[path] for path in before.keys() - after.keys()}
@@ -75,7 +76,7 @@ def _fingerprint(tree: Tree, target: Target, skills: set[str]) -> dict[str, tupl
 
     def is_inner(path: str) -> bool:
         folders = (path[:end] for end, each in enumerate(path) if each == "/" and end > start)
-        return target.kind == "skill" and not skills.isdisjoint(folders)
+        return target.format == "skill" and not skills.isdisjoint(folders)
 
     return {
         path: (tree.mode(real), tree.blob_id(real))

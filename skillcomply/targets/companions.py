@@ -12,7 +12,8 @@ from skillcomply.patterns import covers
 from skillcomply.targets import plugins
 from skillcomply.targets.bundle import folder_members, load_version
 from skillcomply.targets.discover import discover
-from skillcomply.targets.model import MEMORY_FILES, SKILL_FILE, File, Target, Version
+from skillcomply.targets.formats import MEMORY_FILES, SKILL_FILE
+from skillcomply.targets.model import File, Target, Version
 from skillcomply.targets.tree import Tree
 from skillcomply.targets.trivia import EVALS
 

@@ -6,13 +6,13 @@ from collections.abc import Sequence
 from pathlib import PurePosixPath
 
 from skillcomply.patterns import covers
-from skillcomply.targets.header import read_header
-from skillcomply.targets.model import MEMORY_FILES, OUR_FOLDER, SKILL_FILE, Kind, Target
+from skillcomply.targets.formats import MEMORY_FILES, SKILL_FILE, Kind, file_stem, kind_by_path
+from skillcomply.targets.header import header_of
+from skillcomply.targets.model import OUR_FOLDER, Target
 from skillcomply.targets.tree import Tree
 from skillcomply.text import decode, one_line
 
 _FOREIGN_FOLDERS = {OUR_FOLDER, "node_modules"}
-_PAGES_FOR_PEOPLE = {"readme.md", "changelog.md", "license.md", "contributing.md"}
 _SURELY_AN_AGENT = re.compile(r"(^|/)\.claude/agents/|^(plugins/[^/]+/)?agents/[^/]+$")
 _AGENT_HEADER_KEY = re.compile(r"^(name|tools|model):", re.MULTILINE)
 
@@ -29,25 +29,12 @@ def discover(tree: Tree, exclude: Sequence[str] = (), folder: str = "") -> list[
     ]
 
 
-def kind_by_path(path: str) -> Kind | None:
-    *folders, name = path.split("/")
-    if name == SKILL_FILE:
-        return "skill"
-    if name in MEMORY_FILES:
-        return "rule"
-    if name.endswith(".md") and name.lower() not in _PAGES_FOR_PEOPLE:
-        for index, folder in reversed(list(enumerate(folders))):
-            # `.claude/rules/agents/x.md` is a rule about agents.
-            outer = folders[index - 1] if index else None
-            if folder == "rules" or (folder == "agents" and outer != "rules"):
-                return "rule" if folder == "rules" else "agent"
-    return None
-
-
 def _kind(tree: Tree, path: str, skill_folders: set[str]) -> Kind | None:
     kind = kind_by_path(path)
-    if kind is None or kind == "skill":
+    if kind is None or path.endswith(SKILL_FILE):
         return kind
+    if kind == "skill" and not re.search(r"(^|/)\.(claude|gemini)/commands/", path):
+        return None
     if any(str(parent) in skill_folders for parent in PurePosixPath(path).parents):
         return None
     # A repository that is one skill can still have rules and agents of its own.
@@ -69,17 +56,17 @@ def _aliases(path: str, links: dict[str, str | None]) -> tuple[str, ...]:
 
 def describe(tree: Tree, path: str, kind: Kind, aliases: tuple[str, ...] = ()) -> Target:
     file = PurePosixPath(path)
-    if kind == "skill":
-        own_name = file.parent.name or tree.name
-    else:
-        own_name = file.name if file.name in MEMORY_FILES else file.stem
+    is_skill = file.name == SKILL_FILE
+    own_name = (file.parent.name or tree.name) if is_skill else file_stem(path)
     content = tree.read_if_present(path)
-    header = read_header(decode(content or b""))
+    header = header_of(path, decode(content or b""))
     fault = None
     if content is None:
         fault = "it is a link to nothing in the repository"
-    elif kind != "rule":
-        needed = ("description",) if kind == "skill" else ("name", "description")
+    elif is_skill or kind == "agent":
+        needed = (
+            ("description",) if is_skill or path.endswith(".agent.md") else ("name", "description")
+        )
         absent = [f"the header has no {key}" for key in needed if not header.text(key)]
         fault = header.fault or (absent[0] if absent else None)
     problems = [fault] if fault else []

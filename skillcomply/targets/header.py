@@ -2,6 +2,7 @@
 
 import json
 import re
+import tomllib
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any
@@ -25,6 +26,24 @@ class Header:
     def text(self, key: str) -> str:
         value = self.fields.get(key)
         return " ".join(str(value).split()) if value else ""
+
+
+def header_of(path: str, text: str) -> Header:
+    return _read_toml(text) if path.endswith(".toml") else read_header(text)
+
+
+def _read_toml(text: str) -> Header:
+    """A Gemini CLI command, whose body is its `prompt`."""
+    try:
+        fields = tomllib.loads(text)
+    except (ValueError, RecursionError) as error:
+        return Header(text, fault=f"it is not valid TOML ({error})")
+    prompt = fields.pop("prompt", None)
+    return (
+        Header(prompt, fields)
+        if isinstance(prompt, str)
+        else Header(text, fault="it has no prompt")
+    )
 
 
 def read_header(text: str) -> Header:

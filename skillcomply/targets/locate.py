@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from pathlib import Path, PurePosixPath
 
 from skillcomply.errors import InputError
-from skillcomply.targets.discover import describe, discover, kind_by_path
+from skillcomply.targets.discover import describe, discover
+from skillcomply.targets.formats import SKILL_FILE, kind_by_path
 from skillcomply.targets.git import Repository
-from skillcomply.targets.model import OUR_FOLDER, SKILL_FILE, Target
+from skillcomply.targets.model import OUR_FOLDER, Target
 from skillcomply.targets.tree import DiskTree
 
 _SEE_LIST = "`skillcomply list` shows the targets here."

@@ -6,14 +6,14 @@ from functools import cached_property
 from typing import Literal
 
 from skillcomply.frozen import Frozen
-from skillcomply.targets.header import Header, read_header
+from skillcomply.targets.formats import FORMATS, Format, format_by_path
+from skillcomply.targets.formats import SKILL_FILE as SKILL_FILE
+from skillcomply.targets.formats import Kind as Kind
+from skillcomply.targets.header import Header, header_of
 from skillcomply.text import decode
 
-Kind = Literal["skill", "rule", "agent"]
 ChangeKind = Literal["added", "modified", "renamed", "removed"]
 
-SKILL_FILE = "SKILL.md"
-MEMORY_FILES = ("CLAUDE.md", "CLAUDE.local.md", "AGENTS.md")
 OUR_FOLDER = ".skillcomply"
 
 
@@ -28,6 +28,13 @@ class Target(Frozen):
     @property
     def folder(self) -> str:
         return posixpath.dirname(self.path)
+
+    @property
+    def format(self) -> Format:
+        """By its own path, or else by a link's."""
+        formats = filter(None, map(format_by_path, (self.path, *self.aliases)))
+        fitting = (each for each in formats if FORMATS[each].kind == self.kind)
+        return next(fitting, "command" if self.kind == "skill" else self.kind)
 
 
 class File(Frozen):
@@ -56,7 +63,7 @@ class Version(Frozen):
 
     @cached_property
     def header(self) -> Header:
-        return read_header(self.text)
+        return header_of(self.target.path, self.text)
 
     @cached_property
     def parts(self) -> dict[str, File]:

@@ -12,7 +12,7 @@ from skillcomply.text import decode
 
 MANIFEST = ".claude-plugin/plugin.json"
 
-_LOADED = re.compile(r"skills/[^/]+/SKILL\.md|agents/.+\.md")
+_LOADED = re.compile(r"skills/[^/]+/SKILL\.md|(agents|commands)/.+\.md")
 _OWN_FILE = re.compile(r"CLAUDE_PLUGIN_ROOT\}?\\?\"?/([\w./-]+)")
 _RELATIVE_FILE = re.compile(r"(?:\.\./|\./|[)}\"']/)+((?:[\w-]+/)*[\w-]+\.\w+)")
 _NOT_FOR_HOOKS = (".", "skills/", "agents/", "evals/", "test", "node_modules/")

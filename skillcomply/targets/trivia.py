@@ -22,7 +22,7 @@ def why_trivial(edit: Edit) -> str | None:
 
 
 def _kind(edit: Edit, part: str) -> str | None:
-    if edit.head.target.kind == "skill" and _NOT_INSTRUCTIONS.search(part):
+    if edit.head.target.format == "skill" and _NOT_INSTRUCTIONS.search(part):
         # A test that the skill holds up as an example is one of its instructions, as is any page.
         pages = (t for v in (edit.base, edit.head) for n, t in v.texts.items() if n.endswith(".md"))
         is_read = part.endswith(".md") or any(part in page for page in pages)
