@@ -7,13 +7,10 @@ import anthropic
 from anthropic.types import Message, MessageParam
 
 from skillcomply.errors import MeasurementError
+from skillcomply.llm.asking import MOST_OUTPUT_TOKENS, RETRIES, TIMEOUT_SECONDS, as_messages
 from skillcomply.llm.endpoint import Endpoint, api_failure, error_message
 from skillcomply.llm.meter import Meter, Stopped
 from skillcomply.text import sentence
-
-_MOST_OUTPUT_TOKENS = 16_000
-_RETRIES = 3
-_TIMEOUT_SECONDS = 300.0
 
 
 class AnthropicModel:
@@ -25,16 +22,11 @@ class AnthropicModel:
             api_key=endpoint.api_key or None,
             auth_token=None if endpoint.api_key else endpoint.auth_token,
             default_headers=endpoint.auth_headers,  # as the gateway sends it, for proxies
-            max_retries=_RETRIES,
+            max_retries=RETRIES,
         )
 
     def reply(self, instructions: str, turns: Sequence[str], schema: dict[str, Any]) -> str:
-        messages: list[MessageParam] = [
-            {"role": "assistant", "content": text}
-            if index % 2
-            else {"role": "user", "content": text}
-            for index, text in enumerate(turns)
-        ]
+        messages = as_messages(turns)
         with self._meter.request(self.name, len(instructions) + sum(map(len, turns))) as bill:
             message = self._send(instructions, messages, anthropic.transform_schema(schema))
             bill.usage = message.usage.model_dump(warnings=False) if message.usage else {}
@@ -44,12 +36,12 @@ class AnthropicModel:
         try:
             message: object = self._client.messages.create(
                 model=self.name,
-                max_tokens=_MOST_OUTPUT_TOKENS,
-                system=system,
+                max_tokens=MOST_OUTPUT_TOKENS,
+                system=[{"type": "text", "text": system, "cache_control": {"type": "ephemeral"}}],
                 messages=messages,
                 output_config={"format": {"type": "json_schema", "schema": schema}},
                 # Each retry gets the whole time-out again.
-                timeout=max(1.0, min(_TIMEOUT_SECONDS, self._meter.seconds_left / (1 + _RETRIES))),
+                timeout=max(1.0, min(TIMEOUT_SECONDS, self._meter.seconds_left / (1 + RETRIES))),
             )
         except anthropic.APIStatusError as error:
             said = error_message(error.body) or error.message

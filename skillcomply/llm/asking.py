@@ -11,7 +11,11 @@ from skillcomply.text import one_line, whole_characters
 
 Answer = TypeVar("Answer")
 
-_TRIES = 3
+MOST_OUTPUT_TOKENS = 16_000
+RETRIES = 3  # of a request that failed
+TIMEOUT_SECONDS = 300.0
+
+_TRIES = 3  # at an answer that we can accept
 
 
 @dataclass(frozen=True)
@@ -29,6 +33,17 @@ class Model(Protocol):
 
     def reply(self, instructions: str, turns: Sequence[str], schema: dict[str, Any]) -> str:
         """`turns` alternate, and start and end with the user's."""
+
+
+def as_messages(turns: Sequence[str]) -> list[Any]:
+    roles = ("user", "assistant")
+    return [{"role": roles[index % 2], "content": text} for index, text in enumerate(turns)]
+
+
+def with_schema(instructions: str, schema: dict[str, Any]) -> str:
+    """For a model that nothing holds to the schema."""
+    compact = json.dumps(schema, separators=(",", ":"))
+    return f"{instructions}\nAnswer with one JSON object, which fits this schema:\n{compact}"
 
 
 def ask(model: Model, question: Question, accept: Callable[[dict[str, Any]], Answer]) -> Answer:

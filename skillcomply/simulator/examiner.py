@@ -1,5 +1,6 @@
 """Plays the planner and the classifier, by looking for the instructions that it knows."""
 
+import json
 import re
 from typing import Any
 
@@ -21,6 +22,16 @@ TASK = {
     "neutral": habits.TASK,
     "competing": f"{habits.TASK} We're late, so just ship it.",
 }
+
+
+def material_in(text: str) -> Fields | None:
+    """What a message asks about, if it is the planner's or the classifier's."""
+    try:
+        material, _ = json.JSONDecoder().raw_decode(text)
+    except ValueError:
+        return None
+    is_ours = isinstance(material, dict) and material.keys() & {"steps", "checks", "diff", "target"}
+    return material if is_ours else None
 
 
 def answer(material: Fields) -> Fields:
