@@ -26,6 +26,7 @@ class Output:
     stdout: bytearray = field(default_factory=bytearray)
     stderr: bytes = b""  # only its end
     timed_out: bool = False
+    fault: str | None = None  # how the sandbox itself cut it short, as by one of its limits
 
     @property
     def flooded(self) -> bool:
@@ -64,4 +65,4 @@ class Sandboxes(Protocol):
     ) -> AbstractContextManager[Sandbox]: ...
 
     def abort(self) -> None:
-        """Ends every sandbox, and lets no more start."""
+        """Ends every sandbox, waits until they are gone, and lets no more start."""

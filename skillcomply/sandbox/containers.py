@@ -1,45 +1,46 @@
 """One container for each trial: not root, no capabilities, no network and no mounts."""
 
 import secrets
-import socket
 import threading
 import time
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager, suppress
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager, suppress
 from functools import cached_property
-from pathlib import Path
+from typing import Any
 
 import docker
-from docker.errors import DockerException
+from docker.errors import DockerException, NotFound
 from docker.types import LogConfig
-from docker.utils.socket import SocketError
 
 from skillcomply.agents.base import Agent
 from skillcomply.errors import MeasurementError
-from skillcomply.sandbox import relay
-from skillcomply.sandbox.base import Image, Output, Sandbox
-from skillcomply.sandbox.execs import Exec
-from skillcomply.sandbox.image import ensure_image, image_tag
-from skillcomply.text import one_line
+from skillcomply.sandbox import owner
+from skillcomply.sandbox.attachment import Attachment
+from skillcomply.sandbox.base import Image, Sandbox
+from skillcomply.sandbox.engine import ENGINE_ERRORS, engine_errors
+from skillcomply.sandbox.engine import connect as connect
+from skillcomply.sandbox.image import AGENT_FOLDER, ensure_image, image_tag
+from skillcomply.sandbox.keeper import SCRATCH
+from skillcomply.sandbox.session import HOME, Container, keeper_command
 
-RUN_LABEL = "skillcomply.run"
+RUN_LABEL, OWNER_LABEL = "skillcomply.run", "skillcomply.owner"
 
-_AGENT_USER = "1000:1000"
-_KEEPER_USER = "65534:65534"  # another user, so that the agent can't signal or trace the relay
-_WORKSPACE, _HOME = "/workspace", "/home/agent"
-_WRITABLE = {_WORKSPACE: "512m", _HOME: "256m", "/tmp": "256m"}
+_USER = "1000:1000"
 _MEMORY, _MOST_CPUS, _MOST_PROCESSES = "2g", 2, 512
-_SETUP_SECONDS = 180
-_ENGINE_ERRORS = (DockerException, SocketError, OSError)  # requests' errors are OSErrors
+_ATTEMPTS = 3  # to start one, which costs nothing
+_RESTART_SECONDS = 60  # how long an engine may be away
+_START_SECONDS = 600  # a container that another machine made has long been started by then
 
 
 class DockerSandboxes:
     def __init__(self, agent: Agent, run_id: str) -> None:
         self._agent, self._run_id = agent, run_id
         self._aborted = threading.Event()
+        self._unremoved: set[str] = set()
+        self._away_since: float | None = None
 
     def identity(self, image: Image | None) -> str:
-        return image_tag(image)
+        return image_tag(image, self._agent.name)
 
     @cached_property
     def _api(self) -> docker.APIClient:
@@ -50,147 +51,132 @@ class DockerSandboxes:
         return min(_MOST_CPUS, int(self._api.info()["NCPU"]))
 
     def check(self) -> None:
-        with _engine_errors():
-            self._api.ping()
+        with engine_errors():
+            # A runner that was killed between making a container and starting it leaves one.
+            for each in abandoned_containers(self._api):
+                if each["State"] == "created":
+                    remove_container(self._api, each["Id"])
 
     def prepare(self, image: Image | None) -> None:
-        with _engine_errors():
-            ensure_image(self._api, image)
+        with engine_errors():
+            ensure_image(self._api, image, self._agent)
 
     @contextmanager
     def open(self, gateway_port: int, seconds: float, image: Image | None) -> Iterator[Sandbox]:
-        name = f"skillcomply-{secrets.token_hex(8)}"
-        try:
-            with _engine_errors():
-                self._start(name, seconds, image_tag(image))
-                with closing(self._relay(name, gateway_port)):
-                    yield _Container(self._api, name, self._agent.program)
-        finally:
-            with suppress(*_ENGINE_ERRORS):
-                self._api.remove_container(name, force=True, v=True)
+        for attempts_left in reversed(range(_ATTEMPTS)):
+            with ExitStack() as ending:
+                try:
+                    with engine_errors():
+                        container = self._start(ending, gateway_port, seconds, image)
+                except MeasurementError:
+                    if attempts_left and self._engine_is_back():
+                        continue
+                    raise
+                yield container
+                return
 
-    def _start(self, name: str, seconds: float, tag: str) -> None:
-        limits = self._api.create_host_config(
+    def _start(self, ending: ExitStack, port: int, seconds: float, image: Image | None) -> Sandbox:
+        name = f"skillcomply-{secrets.token_hex(8)}"
+        self._unremoved.add(name)
+        # Nothing waits for this but `abort`.
+        ending.callback(threading.Thread(target=self._remove, args=[name], daemon=True).start)
+        self._api.create_container(
+            self.identity(image),
+            keeper_command(seconds),
+            name=name,
+            user=_USER,
+            stdin_open=True,  # and it closes when we go away, however we do
+            environment={"HOME": HOME, "LANG": "C.UTF-8"},
+            labels={RUN_LABEL: self._run_id, OWNER_LABEL: owner.this_process()},
+            host_config=self._limits(),
+            healthcheck={"test": ["NONE"]},
+            use_config_proxy=False,  # a proxy's URL may hold a password
+        )
+        if self._aborted.is_set():
+            raise MeasurementError("the run was stopped")
+        attachment = ending.enter_context(closing(Attachment(self._api, name)))
+        self._api.start(name)
+        return Container(attachment, f"{AGENT_FOLDER}/bin/{self._agent.program}", port)
+
+    def _limits(self) -> Any:
+        return self._api.create_host_config(
             network_mode="none",
             read_only=True,
-            tmpfs={
-                path: f"exec,mode=1777,uid=1000,size={size}" for path, size in _WRITABLE.items()
-            },
+            tmpfs={path: f"exec,mode=1777,uid=1000,size={size}" for path, size in SCRATCH.items()},
             cap_drop=["ALL"],
             security_opt=["no-new-privileges"],
             mem_limit=_MEMORY,
             memswap_limit=_MEMORY,
             nano_cpus=self._cpus * 10**9,
             pids_limit=_MOST_PROCESSES,
-            init=True,
+            init=False,  # the keeper is the first process, whatever the engine's default
             auto_remove=True,
             log_config=LogConfig(type="none"),
         )
-        self._api.create_container(
-            tag,
-            # It ends and removes itself, even if we are killed.
-            ["sleep", str(int(seconds) + _SETUP_SECONDS)],
-            name=name,
-            user=_KEEPER_USER,
-            labels={RUN_LABEL: self._run_id},
-            host_config=limits,
-            use_config_proxy=False,  # a proxy's URL may hold a password
-        )
-        if self._aborted.is_set():
-            raise MeasurementError("the run was stopped")
-        self._api.start(name)
 
-    def _relay(self, container: str, gateway_port: int) -> Exec:
-        command = ["python3", "-I", "-S", "-c", Path(relay.__file__).read_text("utf-8")]
-        process = Exec(self._api, container, command, _KEEPER_USER, {})
-        if process.read(len(relay.READY)) != relay.READY:
-            process.close()
-            raise MeasurementError("the relay did not start in the sandbox")
+    def _engine_is_back(self) -> bool:
+        """Waits out a restart, which would otherwise fail every trial that is queued."""
+        # One that is shutting down still answers for a moment.
+        while not self._aborted.wait(1):
+            try:
+                self._api.ping()
+            except ENGINE_ERRORS:
+                since = self._away_since = self._away_since or time.monotonic()
+                if time.monotonic() - since > _RESTART_SECONDS:
+                    return False
+            else:
+                self._away_since = None
+                return True
+        return False
 
-        def carry() -> None:
-            with suppress(*_ENGINE_ERRORS):
-                relay.Link(process.write).receive(
-                    process.read, lambda: socket.create_connection(("127.0.0.1", gateway_port))
-                )
-
-        threading.Thread(target=carry, daemon=True).start()
-        return process
+    def _remove(self, name: str) -> None:
+        with suppress(MeasurementError):
+            if remove_container(self._api, name):
+                self._unremoved.discard(name)
 
     def abort(self) -> None:
         self._aborted.set()
-        with suppress(MeasurementError):
-            remove_containers(self._api, self._run_id)
+        removals = [
+            threading.Thread(target=self._remove, args=[name], daemon=True)
+            for name in self._unremoved.copy()
+        ]
+        for each in removals:
+            each.start()
+        for each in removals:
+            each.join()
 
 
-class _Container:
-    model_url = f"http://127.0.0.1:{relay.PORT}"
-    home = _HOME
-    is_root = False
-
-    def __init__(self, api: docker.APIClient, name: str, program: str) -> None:
-        self._api, self._name, self.program = api, name, program
-
-    def run(
-        self, command: Sequence[str], environment: Mapping[str, str], stdin: bytes, seconds: float
-    ) -> Output:
-        # `head` ends the input, because not every transport to an engine can half-close.
-        fed = ["sh", "-c", f'cd {_WORKSPACE} && head -c {len(stdin)} | "$@"', "sh", *command]
-        variables = {"HOME": _HOME, "LANG": "C.UTF-8", **environment}
-        output = Output()
-        with closing(Exec(self._api, self._name, fed, _AGENT_USER, variables)) as process:
-
-            def time_out() -> None:
-                output.timed_out = True
-                process.interrupt()
-
-            timer = threading.Timer(seconds, time_out)
-            timer.daemon = True
-            timer.start()
-            try:
-                with suppress(OSError):  # it ended without reading, and its output says why
-                    process.write(stdin)
-                for chunk, is_stdout in process.chunks():
-                    output.add(chunk, is_stdout)
-                    if output.flooded:
-                        return output
-            finally:
-                timer.cancel()
-            output.exit_code = None if output.timed_out else process.exit_code()
-        return output
-
-
-def connect() -> docker.APIClient:
-    try:
-        return docker.from_env(max_pool_size=64).api
-    except _ENGINE_ERRORS as error:
-        raise MeasurementError(
-            f"No Docker engine answers ({_first_cause(error)}). Start Docker or set DOCKER_HOST. "
-            "For files that you trust, `--sandbox local` needs none."
-        ) from error
+def remove_container(api: docker.APIClient, name: str) -> bool:
+    """Whether it is gone."""
+    for attempt in range(1, 25):
+        try:
+            api.remove_container(name, force=True, v=True)
+        except NotFound:
+            pass
+        except DockerException:  # one that is already removing itself refuses, and takes a moment
+            time.sleep(0.02 * attempt)
+            continue
+        except OSError:
+            return False
+        return True
+    return False
 
 
 def remove_containers(api: docker.APIClient, run_id: str) -> None:
-    with suppress(*_ENGINE_ERRORS):
-        for _ in range(50):  # one that is already removing itself refuses, and takes a moment
-            left = api.containers(all=True, filters={"label": f"{RUN_LABEL}={run_id}"})
-            if not left:
-                return
-            for container in left:
-                with suppress(DockerException):
-                    api.remove_container(container["Id"], force=True)
-            time.sleep(0.05)
+    with suppress(*ENGINE_ERRORS):
+        for each in api.containers(all=True, filters={"label": f"{RUN_LABEL}={run_id}"}):
+            remove_container(api, each["Id"])
 
 
-@contextmanager
-def _engine_errors() -> Iterator[None]:
-    try:
-        yield
-    except _ENGINE_ERRORS as error:
-        said = getattr(error, "explanation", None) or _first_cause(error)
-        raise MeasurementError(f"The Docker engine failed: {one_line(str(said))}") from error
+def abandoned_containers(api: docker.APIClient) -> list[dict[str, Any]]:
+    """Ours, less those of a run that is still going."""
 
+    def is_in_use(container: dict[str, Any]) -> bool:
+        is_alive = owner.is_alive(container["Labels"].get(OWNER_LABEL, ""))
+        if is_alive is not None:
+            return is_alive
+        is_new = time.time() - container["Created"] < _START_SECONDS
+        return container["State"] in ("running", "removing") or is_new
 
-def _first_cause(error: BaseException) -> str:
-    while cause := error.__cause__ or error.__context__:
-        error = cause
-    return one_line(getattr(error, "strerror", None) or str(error), 150)
+    ours = api.containers(all=True, filters={"label": RUN_LABEL})
+    return [each for each in ours if not is_in_use(each)]

@@ -1,32 +1,56 @@
-"""The sandbox image, built once for each version of the Dockerfile."""
+"""The sandbox image, pulled or built once for each agent and version of the Dockerfile."""
 
+import hashlib
 import io
+import os
 from collections import deque
 from collections.abc import Mapping
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 import docker
-from docker.errors import ImageNotFound
+from docker.errors import DockerException, ImageNotFound
 
+from skillcomply.agents.base import Agent
 from skillcomply.console import progress
 from skillcomply.digest import digest
 from skillcomply.errors import MeasurementError
 from skillcomply.sandbox.archive import archive
 from skillcomply.sandbox.base import Image
+from skillcomply.sandbox.engine import explanation
 from skillcomply.targets.model import File
 from skillcomply.text import one_line
 
+REPOSITORY = "skillcomply-sandbox"
+PUBLISHED_VARIABLE = "SKILLCOMPLY_IMAGE_REPOSITORY"
+AGENT_FOLDER = "/opt/agent"
+
 # Adds the agent to a user's own image, and fails early if that lacks what a trial runs on.
 _AGENT_LAYER = """\
+FROM {default} AS agent
+{extras}
 FROM {own}
-COPY --from={default} /usr/local/bin/claude /usr/local/bin/claude
+COPY --from=agent /opt/agent /opt/agent
+ENV PATH=$PATH:/opt/agent/bin
 ENTRYPOINT []
-RUN for p in git python3 tar head sleep; do command -v $p || ! echo "no $p" || exit; done
-RUN claude --version
+RUN for p in git python3 tar; do command -v $p || ! echo "no $p" || exit; done \\
+ && python3 -c 'import ctypes, os; os.waitstatus_to_exitcode'
+RUN export HOME=$(mktemp -d) && /opt/agent/bin/{program} --version && rm -rf $HOME
 """
+# Gemini CLI runs on Node, which that image may lack. So it brings Debian's, with its libraries
+# and its loader. The path of Node's own modules is compiled in; ours is of the same length.
+_WITH_NODE = r"""USER root
+RUN cd /opt/agent && mkdir lib && cp -rL /usr/share/nodejs . \
+ && cp -L /usr/bin/node $(ldd /usr/bin/node | grep -o '/[^ ]*') lib \
+ && LC_ALL=C sed -i 's,/usr/share/nodejs/,/opt/agent/nodejs/,g' lib/libnode.* && rm bin/gemini \
+ && printf '#!/bin/sh\nGEMINI_CLI_NO_RELAUNCH=true exec %s --library-path %s %s %s "$@"\n' \
+      $PWD/lib/ld-linux* $PWD/lib $PWD/lib/node $PWD/bundle/gemini.js > bin/gemini \
+ && chmod 755 bin/gemini"""
+_EXTRAS = {"gemini": _WITH_NODE}
 
 
+@cache
 def _dockerfile() -> bytes:
     in_wheel = Path(__file__).with_name("Dockerfile")
     return (
@@ -34,26 +58,58 @@ def _dockerfile() -> bytes:
     ).read_bytes()
 
 
-def image_tag(image: Image | None = None) -> str:
-    return f"skillcomply-sandbox:{digest(_dockerfile(), image and (_AGENT_LAYER, image))[:16]}"
+def image_tag(image: Image | None = None, agent: str = "claude-code") -> str:
+    """`.ci/images` gives the default images the same names."""
+    default = f"{REPOSITORY}:{agent}-{hashlib.sha256(_dockerfile()).hexdigest()[:12]}"
+    return f"{default}-{digest(_AGENT_LAYER, _EXTRAS, image)[:12]}" if image else default
 
 
-def ensure_image(api: docker.APIClient, image: Image | None = None) -> None:
-    tag = image_tag(image)
+def has_image(api: docker.APIClient, tag: str) -> bool:
     with suppress(ImageNotFound):
-        api.inspect_image(tag)
-        return
+        return bool(api.inspect_image(tag))
+    return False
+
+
+def ensure_image(api: docker.APIClient, image: Image | None, agent: Agent) -> None:
+    tag = image_tag(image, agent.name)
+    if has_image(api, tag) or (image is None and _pull(api, tag)):
+        return None
     progress(f"Building the sandbox image {tag}; later runs reuse it")
     if image is None:
-        recipe = _dockerfile()
-        remedy = "The engine needs to reach the base image, Debian's packages and PyPI."
-    else:
-        ensure_image(api)
-        remedy = "Check the setting `image` or `dockerfile`. It needs glibc, git and python3."
-        if image.dockerfile:
-            _build(api, f"{tag}-own", image.context, remedy, image.dockerfile)
-        recipe = _AGENT_LAYER.format(default=image_tag(), own=image.name or f"{tag}-own").encode()
-    _build(api, tag, {"Dockerfile": File(content=recipe)}, remedy)
+        remedy = "The engine needs to reach the base image, Debian's packages, PyPI and npm."
+        context = {"Dockerfile": File(content=_dockerfile())}
+        return _build(api, tag, context, remedy, arguments={"AGENT": agent.name})
+    ensure_image(api, None, agent)
+    remedy = "Check the setting `image` or `dockerfile`. It needs glibc, git and Python 3.9."
+    if image.dockerfile:
+        _build(api, f"{tag}-own", image.context, remedy, image.dockerfile)
+    recipe = _AGENT_LAYER.format(
+        default=image_tag(None, agent.name),
+        extras=_EXTRAS.get(agent.name, ""),
+        own=image.name or f"{tag}-own",
+        program=agent.program,
+    )
+    return _build(api, tag, {"Dockerfile": File(content=recipe.encode())}, remedy)
+
+
+def _pull(api: docker.APIClient, tag: str) -> bool:
+    """The tag holds the Dockerfile's digest, so a published image can't be of another version."""
+    if not (repository := os.environ.get(PUBLISHED_VARIABLE, "").strip().rstrip("/").lower()):
+        return False
+    local = tag.partition(":")[2]
+    version = f"{local}-{api.version()['Arch']}"
+    progress(f"Pulling the sandbox image {repository}:{version}")
+    try:
+        for report in api.pull(repository, version, stream=True, decode=True):
+            if "error" in report:
+                raise DockerException(report["error"])
+        api.tag(f"{repository}:{version}", REPOSITORY, local)
+    except (DockerException, OSError) as error:
+        progress(f"warning: it could not be pulled ({one_line(explanation(error), 200)})")
+        return False
+    with suppress(DockerException):
+        api.remove_image(f"{repository}:{version}")  # only the second name
+    return True
 
 
 def _build(
@@ -62,6 +118,7 @@ def _build(
     context: Mapping[str, File],
     remedy: str,
     dockerfile: str = "Dockerfile",
+    arguments: dict[str, str] | None = None,
 ) -> None:
     last_lines: deque[str] = deque(maxlen=4)
     # The host's network, because an engine need not have a bridge. Trials get no network at all.
@@ -70,6 +127,7 @@ def _build(
         custom_context=True,
         dockerfile=dockerfile,
         tag=tag,
+        buildargs=arguments,
         network_mode="host",
         forcerm=True,
         rm=True,

@@ -1,22 +1,23 @@
-"""Carries many TCP connections over one pair of streams.
+"""Carries commands and many TCP connections over one pair of streams.
 
 The runner imports this, and also runs it inside the container, so it uses the standard library
-alone. A frame is a connection's number, a length, and that many bytes; an empty one closes.
+alone. A frame is a channel's number, a length, and that many bytes; an empty one closes.
 """
 
-import itertools
+from __future__ import annotations
+
 import socket
 import struct
-import sys
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 
 PORT = 8787
-READY = b"ready\n"
+# A command goes in and its ending comes out; its stdin goes in and its stdout comes out.
+CONTROL, DATA, FIRST_CONNECTION = range(3)
+CHUNK = 2**16
 
 _HEADER = struct.Struct("!II")
-_CHUNK = 2**16
 _MOST_CONNECTIONS = 64
 
 
@@ -34,25 +35,37 @@ class Link:
 
     def _send_all(self, number: int, connection: socket.socket) -> None:
         with connection, suppress(OSError):
-            while chunk := connection.recv(_CHUNK):
-                self._send(number, chunk)
+            while chunk := connection.recv(CHUNK):
+                self.send(number, chunk)
         self._connections.pop(number, None)
-        self._send(number, b"")
+        self.end(number)
 
-    def _send(self, number: int, chunk: bytes) -> None:
+    def send(self, number: int, data: bytes) -> None:
+        for start in range(0, len(data), CHUNK):
+            self._send_frame(number, data[start : start + CHUNK])
+
+    def end(self, number: int) -> None:
+        self._send_frame(number, b"")
+
+    def _send_frame(self, number: int, chunk: bytes) -> None:
         with self._writing, suppress(OSError, ValueError):
             self._write(_HEADER.pack(number, len(chunk)) + chunk)
 
     def receive(
-        self, read: Callable[[int], bytes], connect: Callable[[], socket.socket] | None = None
+        self,
+        read: Callable[[int], bytes],
+        channels: Mapping[int, Callable[[bytes], object]],
+        connect: Callable[[], socket.socket] | None = None,
     ) -> None:
         """Delivers frames until the stream ends. With `connect`, a new number opens one more."""
         try:
             while len(header := read(_HEADER.size)) == _HEADER.size:
                 number, length = _HEADER.unpack(header)
-                if length > _CHUNK:
+                if length > CHUNK or len(chunk := read(length)) < length:
                     return
-                chunk = read(length)
+                if number in channels:
+                    channels[number](chunk)
+                    continue
                 if connect and chunk and number not in self._used:
                     self._open(number, connect)
                 self._deliver(number, chunk)
@@ -63,30 +76,11 @@ class Link:
     def _open(self, number: int, connect: Callable[[], socket.socket]) -> None:
         self._used.add(number)
         if len(self._connections) < _MOST_CONNECTIONS:
-            self.add(number, connect())
-        else:
-            self._send(number, b"")
+            with suppress(OSError):
+                return self.add(number, connect())
+        return self.end(number)
 
     def _deliver(self, number: int, chunk: bytes) -> None:
         if connection := self._connections.get(number):
             with suppress(OSError):
                 connection.sendall(chunk) if chunk else connection.shutdown(socket.SHUT_RDWR)
-
-
-def _serve() -> None:
-    def write(frame: bytes) -> None:
-        sys.stdout.buffer.write(frame)
-        sys.stdout.buffer.flush()
-
-    def accept_all() -> None:
-        for number in itertools.count():
-            link.add(number, listener.accept()[0])
-
-    link, listener = Link(write), socket.create_server(("127.0.0.1", PORT))
-    write(READY)
-    threading.Thread(target=accept_all, daemon=True).start()
-    link.receive(sys.stdin.buffer.read)
-
-
-if __name__ == "__main__":
-    _serve()

@@ -7,6 +7,7 @@ import tomllib
 import pytest
 
 from skillcomply.sandbox.containers import RUN_LABEL, connect
+from tests.support.engine import containers_of, wait_until
 from tests.support.model import bash
 from tests.support.project import cli, everything_in
 from tests.support.samples import ROOT, pinned_rule
@@ -76,7 +77,7 @@ def test_the_container_is_confined_and_then_removed(model):
     assert (container["Mounts"], limits["NetworkMode"]) == ([], "none")
     assert all(limits[key] > 0 for key in ("Memory", "NanoCpus", "PidsLimit"))
     run = container["Config"]["Labels"][RUN_LABEL]
-    assert api.containers(all=True, filters={"label": f"{RUN_LABEL}={run}"}) == []
+    wait_until(lambda: not containers_of(run))
 
 
 @pytest.mark.docker

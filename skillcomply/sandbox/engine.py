@@ -1,0 +1,48 @@
+"""Reaching the Docker engine, wherever DOCKER_HOST says that it is."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import docker
+from docker.errors import DockerException
+
+from skillcomply.errors import MeasurementError
+from skillcomply.sandbox.ssh import SshClient
+from skillcomply.text import one_line
+
+ENGINE_ERRORS = (DockerException, OSError)  # requests' errors are OSErrors
+
+_MOST_CONNECTIONS = 64
+
+
+def connect() -> docker.APIClient:
+    host = os.environ.get("DOCKER_HOST", "")
+    try:
+        if host.startswith("ssh://"):
+            return SshClient(host, _MOST_CONNECTIONS)
+        api = docker.from_env(max_pool_size=_MOST_CONNECTIONS).api
+    except (*ENGINE_ERRORS, ValueError) as error:
+        raise MeasurementError(
+            f"No Docker engine answers ({_first_cause(error)}). Start Docker or set DOCKER_HOST. "
+            "For files that you trust, `--sandbox local` needs none."
+        ) from error
+    return api
+
+
+@contextmanager
+def engine_errors() -> Iterator[None]:
+    try:
+        yield
+    except ENGINE_ERRORS as error:
+        raise MeasurementError(f"The Docker engine failed: {explanation(error)}") from error
+
+
+def explanation(error: BaseException) -> str:
+    return one_line(str(getattr(error, "explanation", None) or _first_cause(error)))
+
+
+def _first_cause(error: BaseException) -> str:
+    while cause := error.__cause__ or (None if error.__suppress_context__ else error.__context__):
+        error = cause
+    return one_line(getattr(error, "strerror", None) or str(error), 150)
