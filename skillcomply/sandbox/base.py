@@ -1,5 +1,6 @@
 """What the trials need of a sandbox."""
 
+import time
 from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
@@ -27,14 +28,20 @@ class Output:
     stderr: bytes = b""  # only its end
     timed_out: bool = False
     fault: str | None = None  # how the sandbox itself cut it short, as by one of its limits
+    last_printed: float = field(default_factory=time.monotonic)
+    timed_out_at: float = 0
 
     @property
     def flooded(self) -> bool:
         return len(self.stdout) > MOST_OUTPUT_BYTES
 
+    def time_out(self) -> None:
+        self.timed_out, self.timed_out_at = True, time.monotonic()
+
     def add(self, chunk: bytes, is_stdout: bool) -> None:
         if is_stdout:
             self.stdout += chunk
+            self.last_printed = time.monotonic()
         else:
             self.stderr = (self.stderr + chunk)[-_STDERR_BYTES:]
 

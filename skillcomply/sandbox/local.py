@@ -14,7 +14,10 @@ from pathlib import Path
 
 from skillcomply.agents.base import Agent
 from skillcomply.errors import MeasurementError
+from skillcomply.sandbox import owner
 from skillcomply.sandbox.base import Image, Output, Sandbox
+
+FOLDER_PREFIX, OWNER_FILE = "trial-", ".skillcomply-owner"
 
 _POLL_SECONDS = 0.1
 _GRACE_SECONDS = 2
@@ -37,7 +40,8 @@ class LocalSandboxes:
 
     @contextmanager
     def open(self, gateway_port: int, seconds: float, image: Image | None) -> Iterator[Sandbox]:
-        with tempfile.TemporaryDirectory(prefix="trial-", ignore_cleanup_errors=True) as folder:
+        with tempfile.TemporaryDirectory(prefix=FOLDER_PREFIX, ignore_cleanup_errors=True) as folder:
+            Path(folder, OWNER_FILE).write_text(owner.this_process())
             program = str(self._agent.local_program())
             yield _LocalSandbox(Path(folder).resolve(), program, gateway_port, self._aborted)
 
@@ -103,7 +107,8 @@ class _LocalSandbox:
                     output.add(chunk, is_stdout=key.fileobj is process.stdout)
                     if not chunk:
                         pipes.unregister(key.fileobj)
-                output.timed_out = time.monotonic() > deadline
+                if time.monotonic() > deadline:
+                    output.time_out()
         return output
 
 

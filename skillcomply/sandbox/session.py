@@ -62,7 +62,9 @@ class Container:
             self._link.end(relay.CONTROL)
             ending = json.loads(self._await_ending())
         output.add(ending["stderr"].encode(), is_stdout=False)
-        output.exit_code, output.timed_out = ending["exit_code"], ending.get("timed_out", False)
+        output.exit_code = ending["exit_code"]
+        if ending.get("timed_out"):
+            output.time_out()
         if ending["exhausted"]:
             output.fault = f"the sandbox ran out of {ending['exhausted']}"
         elif ending.get("frozen"):
