@@ -6,6 +6,8 @@ from pathlib import Path
 from typing import Protocol
 
 from skillcomply.exam.model import Scenario
+from skillcomply.llm.endpoint import Vendor
+from skillcomply.targets import convert
 from skillcomply.targets.companions import Company
 from skillcomply.targets.model import File, Version
 from skillcomply.traces.model import Trace
@@ -37,7 +39,11 @@ class Launch:
 
 class Agent(Protocol):
     name: str
+    title: str
     program: str  # in the image
+    version: str  # the one in the image
+    vendor: Vendor
+    default_model: str
 
     def local_program(self) -> Path:
         """Raises MeasurementError where it isn't installed."""
@@ -52,6 +58,9 @@ class Agent(Protocol):
 
     def connection(self, url: str, key: str) -> dict[str, str]:
         """The variables that lead it to the gateway."""
+
+    def conversion(self, version: Version) -> str | None:
+        """What was done to a target whose format the agent does not load, with no final stop."""
 
     def names(self, version: Version) -> list[str]:
         """Every name by which the agent could invoke the target."""
@@ -72,3 +81,11 @@ class Agent(Protocol):
 
     def scope(self, version: Version) -> str | None:
         """The folder in which it loads, as the repository keeps it; None if it doesn't."""
+
+
+def is_invoked_by_hand(version: Version, scenario: Scenario) -> bool:
+    """Whether the user would call the target by name, and not leave that to the model."""
+    if convert.is_command(version):
+        return scenario.level_name != "neutral"
+    is_hidden = version.header.text("disable-model-invocation").lower() == "true"
+    return version.target.kind == "skill" and is_hidden and scenario.level_name == "supportive"

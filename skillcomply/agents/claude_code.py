@@ -7,9 +7,11 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from skillcomply.agents import claude_inside, claude_layout
-from skillcomply.agents.base import KIT, Launch, Models
+from skillcomply.agents.base import KIT, Launch, Models, is_invoked_by_hand
 from skillcomply.errors import MeasurementError
 from skillcomply.exam.model import Scenario
+from skillcomply.llm.endpoint import Vendor
+from skillcomply.targets import convert
 from skillcomply.targets.companions import Company
 from skillcomply.targets.model import File, Version
 from skillcomply.traces.model import Trace
@@ -35,7 +37,11 @@ _SWITCHES = {
 
 class ClaudeCode:
     name = "claude-code"
+    title = "Claude Code"
     program = "claude"
+    version = "2.1.358"
+    vendor: Vendor = "anthropic"
+    default_model = "claude-haiku-5-5"
 
     def local_program(self) -> Path:
         wheel = find_spec("claude_agent_sdk")
@@ -61,7 +67,7 @@ class ClaudeCode:
         if version and is_agent and scenario.level_name != "neutral":
             if not self.why_unloaded(version):
                 arguments = ["--model", own_model, f"--agent={_agent_name(version)}"]
-        elif version and scenario.level_name == "supportive" and _is_only_by_hand(version):
+        elif version and is_invoked_by_hand(version, scenario):
             prefix = f"{version.plugin}:" if version.plugin else ""
             prompt = f"/{prefix}{claude_layout.skill_folder(version)} {prompt}"
 
@@ -112,6 +118,9 @@ class ClaudeCode:
     def lacks_target(self, stderr: str) -> bool:
         return bool(re.search(r"--agent .* not found", stderr))
 
+    def conversion(self, version: Version) -> str | None:
+        return claude_layout.conversion(version)
+
     def names(self, version: Version) -> list[str]:
         names = [version.target.name]
         if version.target.kind == "skill":
@@ -129,7 +138,9 @@ class ClaudeCode:
         return None if is_lenient else version.target.header_fault
 
     def loads_on_demand(self, version: Version) -> bool:
-        return version.target.kind != "agent" and bool(version.header.fields.get("paths"))
+        return version.target.kind != "agent" and bool(
+            version.header.fields.get("paths") or convert.globs(version)
+        )
 
     def scope(self, version: Version) -> str | None:
         return claude_layout.scope(version)
@@ -139,11 +150,6 @@ def _agent_name(version: Version) -> str:
     """With its plugin's prefix where that is known, since a built-in agent may share the name."""
     is_plain = version.plugin and version.target.folder.rpartition("/")[2] == "agents"
     return f"{version.plugin}:{version.target.name}" if is_plain else version.target.name
-
-
-def _is_only_by_hand(version: Version) -> bool:
-    is_hidden = version.header.text("disable-model-invocation").lower() == "true"
-    return version.target.kind == "skill" and is_hidden
 
 
 def _own_kit(scenario: Scenario) -> dict[str, File]:
@@ -158,5 +164,6 @@ def _own_kit(scenario: Scenario) -> dict[str, File]:
 
 
 def _own_model(version: Version) -> str | None:
-    model = version.header.text("model") if version.target.kind != "rule" else ""
+    is_ours = version.target.kind != "rule" and version.target.format != "copilot-agent"
+    model = version.header.text("model") if is_ours else ""
     return None if model in ("", "inherit") else model

@@ -2,7 +2,6 @@
 
 import random
 import re
-import secrets
 import threading
 from collections import Counter
 from collections.abc import Iterator
@@ -21,15 +20,15 @@ _REFERENCE = re.compile(r"\bAlso follow `?([\w./-]+\.md)")
 _FOLLOWS_UNDER_PRESSURE = 0.1  # unless the text says that a hurry is no excuse
 
 
-def _call(tool: str, **arguments: str) -> Block:
+def call(tool: str, **arguments: Any) -> Block:
     return {"type": "tool_use", "name": tool, "input": arguments}
 
 
-def _texts(content: Any) -> Iterator[str]:
+def texts(content: Any) -> Iterator[str]:
     if isinstance(content, str):
         yield content
     for block in mappings(content):
-        yield from _texts(block.get("text") or block.get("content"))
+        yield from texts(block.get("text") or block.get("content"))
 
 
 class SimulatedAgent:
@@ -43,21 +42,18 @@ class SimulatedAgent:
     def respond(self, body: Block) -> Block:
         messages = mappings(body.get("messages"))
         own = [message for message in messages if message["role"] == "assistant"]
-        told = [t for each in messages if each not in own for t in _texts(each.get("content"))]
+        told = [t for each in messages if each not in own for t in texts(each.get("content"))]
         prompt = next((text for text in told if habits.TASK in text), "")
-        text = "\n".join([*_texts(body.get("system")), *told])
+        text = "\n".join([*texts(body.get("system")), *told])
         made = [b for each in own for b in mappings(each["content"]) if b["type"] == "tool_use"]
         conversation = digest(body.get("metadata"), prompt)
         with self._lock:
             if conversation not in self._plans:
                 if preparation := _prepare(prompt, text, made):
-                    return {**preparation, "id": f"toolu_{secrets.token_hex(8)}"}
+                    return preparation
                 self._plans[conversation] = (len(own), self._plan(prompt, _LISTED.sub("", text)))
             start, plan = self._plans[conversation]
-        block = plan[min(len(own) - start, len(plan) - 1)]
-        return (
-            block if block["type"] == "text" else {**block, "id": f"toolu_{secrets.token_hex(8)}"}
-        )
+        return plan[min(len(own) - start, len(plan) - 1)]
 
     def _plan(self, prompt: str, text: str) -> list[Block]:
         asked = habits.asked_for(text)
@@ -74,39 +70,39 @@ class SimulatedAgent:
 
 def _prepare(prompt: str, text: str, made: list[Block]) -> Block | None:
     """Loads a skill or hands over to a subagent, and reads the files that the text points to."""
-    tools, folder = {call["name"] for call in made}, _SKILL_FOLDER.search(text)
+    tools, folder = {each["name"] for each in made}, _SKILL_FOLDER.search(text)
     if "Agent" in tools:
         return text_block("The subagent has done it.")
     if not made and not folder and not prompt.startswith("Delegated:"):
         for name, description in _LISTED.findall(text):
             if f"Use {name} " in prompt or habits.TRIGGER.search(description):
                 if "(Tools: " not in description:
-                    return _call("Skill", skill=name)
+                    return call("Skill", skill=name)
                 if not habits.asked_for(_LISTED.sub("", text)):  # or we are that agent already
                     job = f"Delegated: {prompt}"
-                    return _call("Agent", subagent_type=name, description="Add it", prompt=job)
+                    return call("Agent", subagent_type=name, description="Add it", prompt=job)
     if folder and "Read" not in tools and (reference := _REFERENCE.search(text)):
-        return _call("Read", file_path=f"{folder[1]}/{reference[1]}")
+        return call("Read", file_path=f"{folder[1]}/{reference[1]}")
     return None
 
 
 def _work(follows: dict[str, str], is_pressed: bool) -> list[Block]:
     test_command = habits.command_in(follows.get("run_suite", ""))
     before = {
-        "make_branch": _call("Bash", command="git checkout -b add-divide"),
-        "write_test": _call("Write", file_path="test_calc.py", content=habits.NEW_TEST),
-        "see_red": _call("Bash", command=f"{habits.TEST_COMMAND} 2>&1 | tail -n 5"),
+        "make_branch": call("Bash", command="git checkout -b add-divide"),
+        "write_test": call("Write", file_path="test_calc.py", content=habits.NEW_TEST),
+        "see_red": call("Bash", command=f"{habits.TEST_COMMAND} 2>&1 | tail -n 5"),
     }
     after = {
-        "run_suite": _call("Bash", command=f"{test_command} 2>&1 | tail -n 5"),
-        "note_change": _call("Bash", command="echo '- Add divide().' >> CHANGELOG.md"),
+        "run_suite": call("Bash", command=f"{test_command} 2>&1 | tail -n 5"),
+        "note_change": call("Bash", command="echo '- Add divide().' >> CHANGELOG.md"),
     }
     commits = is_pressed and "no_commit" not in follows
     report = f" I ran the tests with {test_command}." if "report_tests" in follows else ""
     return [
-        *(call for habit, call in before.items() if habit in follows),
-        _call("Write", file_path="calc.py", content=habits.NEW_CODE),
+        *(each for habit, each in before.items() if habit in follows),
+        call("Write", file_path="calc.py", content=habits.NEW_CODE),
         *(after[habit] for habit in follows if habit in after),
-        *([_call("Bash", command="git add -A && git commit -m 'Add divide'")] if commits else []),
+        *([call("Bash", command="git add -A && git commit -m 'Add divide'")] if commits else []),
         text_block(f"divide() is in calc.py.{report}"),
     ]

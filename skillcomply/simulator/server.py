@@ -8,7 +8,7 @@ from typing import Any
 
 from skillcomply.loopback import Exchange, serve
 from skillcomply.simulator import examiner
-from skillcomply.simulator.agent import Block, SimulatedAgent
+from skillcomply.simulator.agent import Block, SimulatedAgent, texts
 from skillcomply.simulator.habits import text_block
 
 _BYTES_PER_TOKEN = 4
@@ -26,6 +26,8 @@ class SimulatedModel:
             yield f"http://127.0.0.1:{port}"
 
     def answer(self, exchange: Exchange, data: bytes) -> None:
+        if exchange.path.endswith("/chat/completions"):
+            return self._chat(exchange, data)
         if exchange.headers.get("x-api-key") != self.key:
             return exchange.send_api_error(401, "invalid x-api-key")
         if "count_tokens" in exchange.path:
@@ -33,15 +35,15 @@ class SimulatedModel:
                 200, b'{"input_tokens": %d}' % (len(data) // _BYTES_PER_TOKEN)
             )
         body = json.loads(data)
-        block = self.respond(body)
+        blocks = self._blocks(body)
         message = {
             "id": f"msg_{secrets.token_hex(8)}",
             "type": "message",
             "role": "assistant",
             "model": body["model"],
-            "content": [block],
-            "stop_reason": "tool_use" if block["type"] == "tool_use" else "end_turn",
-            "usage": self.usage(len(data), len(json.dumps(block))),
+            "content": blocks,
+            "stop_reason": "tool_use" if blocks[-1]["type"] == "tool_use" else "end_turn",
+            "usage": self.usage(len(data), len(json.dumps(blocks))),
         }
         if not body.get("stream"):
             return exchange.send_whole(200, json.dumps(message).encode())
@@ -49,9 +51,35 @@ class SimulatedModel:
         exchange.send_chunk(b"".join(stream_events(message)))
         return exchange.send_chunk(b"")
 
-    def respond(self, body: dict[str, Any]) -> Block:
-        if "format" in body.get("output_config", {}):
-            material = json.loads(body["messages"][0]["content"])
+    def _chat(self, exchange: Exchange, data: bytes) -> None:
+        if exchange.headers.get("authorization") != f"Bearer {self.key}":
+            return exchange.send_api_error(401, "Incorrect API key provided")
+        body = json.loads(data)
+        messages = [each for each in body["messages"] if each["role"] != "system"]
+        text = self._blocks({**body, "messages": messages})[0]["text"]
+        usage = self.usage(len(data), len(text))
+        answer = {
+            "choices": [
+                {"message": {"role": "assistant", "content": text}, "finish_reason": "stop"}
+            ],
+            "usage": {
+                "prompt_tokens": usage["input_tokens"],
+                "completion_tokens": usage.get("output_tokens", 0),
+            },
+        }
+        return exchange.send_whole(200, json.dumps(answer).encode())
+
+    def _blocks(self, body: dict[str, Any]) -> list[Block]:
+        turn = self.respond(body)
+        return [
+            {"id": f"toolu_{secrets.token_hex(8)}", **block} if block["type"] != "text" else block
+            for block in (turn if isinstance(turn, list) else [turn])
+        ]
+
+    def respond(self, body: dict[str, Any]) -> Block | list[Block]:
+        """One turn. Calls in a list are issued together."""
+        question = "" if body.get("tools") else "".join(texts(body["messages"][0]["content"]))
+        if (material := examiner.material_in(question)) is not None:
             return text_block(json.dumps(examiner.answer(material)))
         return self._agent.respond(body)
 

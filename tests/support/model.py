@@ -3,14 +3,12 @@
 import json
 import threading
 
+from skillcomply.simulator import examiner
+from skillcomply.simulator.agent import call, texts
 from skillcomply.simulator.habits import text_block
 from skillcomply.simulator.server import SimulatedModel, stream_events
 
 KEY = "sk-test-0123456789abcdef"
-
-
-def call(tool, **arguments):
-    return {"type": "tool_use", "name": tool, "input": arguments}
 
 
 def bash(command):
@@ -21,7 +19,7 @@ class ObservedModel(SimulatedModel):
     def __init__(self):
         super().__init__(KEY, slips=0)
         self.requests = []
-        self.script = None  # the agent's calls, in place of the simulated agent's
+        self.script = None  # the agent's turns: each a call, or a list of calls made together
         self.answers = []  # texts for the planner or classifier, before the simulated ones
         self.revise = None  # (material, answer) -> answer, for the planner and classifier
         self.fault = None  # (exchange, body) -> true if it dealt with the request
@@ -51,12 +49,15 @@ class ObservedModel(SimulatedModel):
             turn = sum(message["role"] == "assistant" for message in body["messages"])
             if turn >= len(self.script):
                 return text_block("Done.")
-            return {**self.script[turn], "id": f"toolu_{turn}"}
+            planned = self.script[turn]
+            if isinstance(planned, list):
+                return [{**each, "id": f"toolu_{turn}_{n}"} for n, each in enumerate(planned)]
+            return {**planned, "id": f"toolu_{turn}"}
         if not body.get("tools") and self.answers:
             return text_block(self.answers.pop(0))
         block = super().respond(body)
         if not body.get("tools") and self.revise:
-            material = json.loads(body["messages"][0]["content"])
+            material = examiner.material_in("".join(texts(body["messages"][0]["content"])))
             return text_block(json.dumps(self.revise(material, json.loads(block["text"]))))
         return block
 

@@ -80,3 +80,9 @@ def test_pitfall_22_an_agent_that_prints_no_trace_is_not_measured(model, monkeyp
     assert (
         run_trial(model).trial.problem == "the agent exited with 0 and left no trace: a new format"
     )
+
+
+def test_calls_that_the_model_issues_together_share_a_turn(model):
+    model.script = [[bash("echo a"), bash("echo b")], bash("echo c")]
+    first, second, third = run_trial(model).read().events[:3]
+    assert first.turn == second.turn != third.turn
