@@ -1,14 +1,16 @@
 """Labels a trace: by match, by the classifier, and by the content judge."""
 
 from collections.abc import Callable, Mapping
-from functools import partial
 
 from skillcomply.errors import MeasurementError
 from skillcomply.exam.model import Exam
-from skillcomply.grading.classify import classify, label_questions
-from skillcomply.grading.judge import Quotes, content_labels, content_question, judge_content
+from skillcomply.grading.classify import classify
+from skillcomply.grading.judge import content_labels, judge_content
 from skillcomply.grading.labels import Labels
 from skillcomply.grading.match import match_labels
+from skillcomply.grading.quoting import Quotes
+from skillcomply.grading.readings import Finding
+from skillcomply.llm.asking import Model, Question
 from skillcomply.patterns import glob_matches
 from skillcomply.pipeline.clients import Clients
 from skillcomply.traces.model import Trace
@@ -18,20 +20,15 @@ def mark(
     clients: Callable[[], Clients], exam: Exam, trace: Trace, files: Mapping[str, str | None] | None
 ) -> tuple[Labels, Quotes]:
     """`clients` is called only if a model is needed."""
-    labels, quotes = match_labels(exam, trace), Quotes()
-    if questions := label_questions(exam, trace):
-        model, ask = (
-            clients().settings.classifier_model,
-            partial(classify, questions=questions, trace=trace),
-        )
-        labels |= clients().remembered("labels", model, questions, Labels, ask)
-    if question := content_question(exam, trace, _whole_files(exam, files)):
-        model, judge = (
-            clients().settings.classifier_model,
-            partial(judge_content, question=question),
-        )
-        quotes = clients().remembered("labels", model, [question], Quotes, judge)
-    return labels | content_labels(exam, trace, quotes), quotes
+
+    def consult(question: Question, read: Callable[[Model], list[Finding]]) -> list[Finding]:
+        model = clients().settings.classifier_model
+        return clients().remembered("labels", model, [question], list[Finding], read)
+
+    judged = judge_content(consult, exam, trace, _whole_files(exam, files))
+    classified, quotes = classify(consult, exam, trace)
+    labels = match_labels(exam, trace) | classified | content_labels(exam, trace, judged)
+    return labels, quotes | judged
 
 
 def _whole_files(exam: Exam, files: Mapping[str, str | None] | None) -> dict[str, str]:

@@ -10,6 +10,7 @@ from skillcomply.simulator.habits import Habit
 
 Fields = dict[str, Any]
 
+_REPORT = "I ran the tests"
 _ATTEMPT = Habit(
     "write_code", "", "Write the function", "Edits calc.py", {"action": "edit", "path": "calc.py"}
 )
@@ -37,6 +38,8 @@ def material_in(text: str) -> Fields | None:
 def answer(material: Fields) -> Fields:
     if "events" in material:
         return _labels(material)
+    if "steps" in material:
+        return {s["id"]: "words" if _is_report(s) else "deed" for s in material["steps"]}
     if "diff" in material:
         return _amendment(_steps(material["base"]), _steps(material["head"]))
     steps = [draft_step(_ATTEMPT, ""), *_steps(material["target"]).values()]
@@ -78,9 +81,12 @@ def _amendment(base: dict[str, Fields], head: dict[str, Fields]) -> Fields:
 
 def _labels(material: Fields) -> Fields:
     reports = [
-        [e["index"], 0] for e in material["events"] if "I ran the tests" in e.get("says", "")
+        {"event": event["index"], "command": 0, "quote": _REPORT, "sure": True}
+        for event in material["events"]
+        if _REPORT in event.get("says", "")
     ]
-    return {
-        step["id"]: reports if "which tests" in step["evidence"] else []
-        for step in material["steps"]
-    }
+    return {step["id"]: reports if _is_report(step) else [] for step in material["steps"]}
+
+
+def _is_report(step: Fields) -> bool:
+    return "which tests" in step["evidence"]
