@@ -2,9 +2,10 @@
 
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, Field, ValidationError
+from pydantic import AfterValidator, BeforeValidator, Field, ValidationError
 
 from skillcomply import yamlfile
+from skillcomply.agents.columns import Column, pair, suits
 from skillcomply.errors import InputError
 from skillcomply.exam.fields import FROM_ONE_OR_MANY, Glob, Ids
 from skillcomply.frozen import Handwritten, explain
@@ -24,6 +25,17 @@ ModelName = Annotated[
     Field(pattern=r"^[\w][\w.:/@\[\]-]*$"),
     AfterValidator(lambda x: _ALIASES.get(x.lower(), x)),
 ]
+
+
+def _several(value: Any) -> Any:
+    """One name, a list, or names with commas between them."""
+    given = value if isinstance(value, list | tuple) else [value]
+    if not all(isinstance(each, str) for each in given):
+        return given
+    return [name.strip() for each in given for name in each.split(",") if name.strip()]
+
+
+_SEVERAL = BeforeValidator(_several, json_schema_input_type=str | list[str])
 Globs = Annotated[tuple[Glob, ...], FROM_ONE_OR_MANY]
 
 
@@ -52,8 +64,8 @@ class Budget(Handwritten):
 
 
 class Settings(Policy):
-    agent: str = "claude-code"
-    model: ModelName = _ALIASES["haiku"]
+    agents: Annotated[tuple[str, ...], _SEVERAL] = Field(default=(), alias="agent")
+    agent_models: Annotated[tuple[ModelName, ...], _SEVERAL] = Field(default=(), alias="model")
     gen_model: ModelName = _ALIASES["sonnet"]
     classifier_model: ModelName = _ALIASES["haiku"]
     models: dict[str, ModelName] = {}
@@ -64,10 +76,33 @@ class Settings(Policy):
     trial_seconds: int = Field(default=600, ge=1, le=6 * 3600)
     budget: Budget = Budget()
     prices: dict[str, Price] = {}
+    include: Globs = ()
     exclude: Globs = ()
     measure_trivia: bool = False
     sample: int = Field(default=3, ge=0)
     overrides: tuple[Override, ...] = ()
+
+    @property
+    def columns(self) -> list[Column]:
+        return pair(self.agents, self.agent_models)
+
+    @property
+    def agent(self) -> str:
+        """That of the first column, and so is `model`."""
+        return self.columns[0].agent
+
+    @property
+    def model(self) -> str:
+        return self.columns[0].model
+
+    def for_column(self, column: Column) -> "Settings":
+        stand_ins = {
+            asked: used
+            for asked, used in self.models.items()
+            if len(self.agents) < 2 or suits(used, column.agent)
+        }
+        own = {"agents": (column.agent,), "agent_models": (column.model,), "models": stand_ins}
+        return self.model_copy(update=own)
 
     def policy_for(self, path: str) -> Policy:
         fields = self.model_dump(include=set(Policy.model_fields))
@@ -83,9 +118,24 @@ class Settings(Policy):
         def given(values: dict[str, Any]) -> dict[str, Any]:
             return {key: value for key, value in values.items() if value not in (None, "")}
 
-        budget = dict(self.budget) | given({"dollars": dollars, "minutes": minutes})
+        flags, budget = (
+            given(flags),
+            dict(self.budget) | given({"dollars": dollars, "minutes": minutes}),
+        )
+        fields = type(self).model_fields
+        kept = {fields[name].alias or name: getattr(self, name) for name in self.model_fields_set}
+        if agents := _several(flags.get("agent", ())):
+            # The file's models were chosen for the file's agents.
+            own = {column.agent for column in self.columns}
+            if own.isdisjoint(column.agent for column in pair(agents, ())):
+                kept["model"] = [m for m in self.agent_models if any(suits(m, a) for a in agents)]
+                kept["models"] = {
+                    asked: used
+                    for asked, used in self.models.items()
+                    if any(suits(used, agent) for agent in agents)
+                }
         try:
-            return Settings.model_validate({**dict(self), **given(flags), "budget": budget})
+            return Settings.model_validate({**kept, **flags, "budget": budget})
         except ValidationError as error:
             raise InputError(f"{explain(error)}. Correct that option.") from error
 

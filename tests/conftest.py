@@ -7,6 +7,7 @@ from functools import cache
 import pytest
 from hypothesis import settings
 
+from skillcomply.llm.endpoint import Endpoints
 from tests.support.model import ObservedModel
 from tests.support.project import Project
 
@@ -17,13 +18,14 @@ settings.load_profile("quick")
 _KEPT = re.compile(
     r"PATH|TMPDIR|DOCKER_\w+|GITHUB_OPENAPI|PYTEST_\w+|PIP_\w+|SSL_CERT_\w+|\w+_CA_BUNDLE"
 )
+_PROGRAMS = {"act": "act", "codex": "codex", "gemini": "gemini", "browser": "chromium"}
 
 
 def pytest_addoption(parser):
     parser.addoption(
         "--everything",
         action="store_true",
-        help="also run the slow tests, and fail where Docker or act is missing",
+        help="also run the slow tests, and fail where Docker or another program is missing",
     )
 
 
@@ -39,8 +41,9 @@ def pytest_runtest_setup(item):
     marks = {mark.name for mark in item.iter_markers()}
     if "slow" in marks:
         pytest.skip("needs --everything")
-    if "act" in marks and not shutil.which("act"):
-        pytest.skip("needs act")
+    for mark, program in _PROGRAMS.items():
+        if mark in marks and not shutil.which(program):
+            pytest.skip(f"needs {program}")
     if marks & {"docker", "act"} and not _has_engine():
         pytest.skip("needs a Docker engine")
 
@@ -50,7 +53,8 @@ def clean_environment(monkeypatch, tmp_path_factory):
     for name in [name for name in os.environ if not _KEPT.fullmatch(name)]:
         monkeypatch.delenv(name)
     monkeypatch.setenv("HOME", str(tmp_path_factory.mktemp("home")))
-    monkeypatch.setenv("ANTHROPIC_BASE_URL", "http://127.0.0.1:9")
+    for endpoint in Endpoints.all_at("http://127.0.0.1:9", "").by_vendor.values():
+        monkeypatch.setenv(endpoint.url_variable, endpoint.url)
     monkeypatch.chdir(tmp_path_factory.mktemp("cwd"))
 
 
@@ -71,3 +75,12 @@ def model(monkeypatch):
         monkeypatch.setenv("ANTHROPIC_API_KEY", model.key)
         yield model
         model.released.set()
+
+
+@pytest.fixture
+def every_vendor(model, monkeypatch):
+    """The simulated model again, as the model of every vendor."""
+    for endpoint in Endpoints.all_at(model.url, model.key).by_vendor.values():
+        monkeypatch.setenv(endpoint.url_variable, endpoint.url)
+        monkeypatch.setenv(endpoint.key_variable, model.key)
+    return model

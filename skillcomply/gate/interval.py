@@ -23,6 +23,17 @@ def change(evidence: Evidence) -> tuple[float, float, float]:
     return _difference(samples, TWO_SIDED_95)
 
 
+def mean(samples: Collection[Sequence[float]]) -> tuple[float, float, float]:
+    """The mean of the scenarios' means, and the two ends of its 95% interval."""
+    # Two imaginary 0s and two 1s, as in the Agresti-Coull interval.
+    padded = [_padded_mean(values, 2 / len(samples)) for values in samples]
+    centre = fmean(each for each, _ in padded)
+    margin = TWO_SIDED_95 * sqrt(fsum(variance for _, variance in padded)) / len(samples)
+    observed = fmean(map(fmean, samples))
+    low, high = min(observed, centre - margin), max(observed, centre + margin)
+    return observed, max(0.0, low), min(1.0, high)
+
+
 def hidden_drop(evidence: Evidence) -> float:
     """How large a fall in one step's pass rate could still hide: an upper 95% bound."""
     by_step = (step_samples(evidence, step).values() for step in step_ids(evidence))

@@ -9,7 +9,7 @@ from typing import Any
 
 from skillcomply.digest import digest
 from skillcomply.errors import InputError
-from skillcomply.llm.endpoint import Endpoints
+from skillcomply.llm.endpoint import VARIABLES, Endpoints
 from skillcomply.redaction import protect
 from skillcomply.runs.cache import Cache
 from skillcomply.runs.folder import slug
@@ -99,8 +99,7 @@ class Job:
 
     @cached_property
     def endpoints(self) -> Endpoints:
-        names = ("ANTHROPIC_API_KEY", "ANTHROPIC_BASE_URL")
-        given = {name: self.input(name) for name in names if self.input(name)}
+        given = {name: self.input(name) for name in VARIABLES if self.input(name)}
         return Endpoints.from_environment({**self.environment, **given})
 
     @property

@@ -25,7 +25,7 @@ _APIS: dict[Vendor, _Api] = {
         "https://generativelanguage.googleapis.com", "GOOGLE_GEMINI_BASE_URL", "GEMINI_API_KEY"
     ),
 }
-KEY_VARIABLES = tuple(api.key_variable for api in _APIS.values())
+VARIABLES = tuple(name for api in _APIS.values() for name in (api.key_variable, api.url_variable))
 
 
 @dataclass(frozen=True)
@@ -44,6 +44,10 @@ class Endpoint:
     @property
     def url_variable(self) -> str:
         return _APIS[self.vendor].url_variable
+
+    @property
+    def key_variable(self) -> str:
+        return _APIS[self.vendor].key_variable
 
     @property
     def has_key(self) -> bool:
@@ -81,7 +85,7 @@ class Endpoint:
 
     @property
     def _key_remedy(self) -> str:
-        variable = _APIS[self.vendor].key_variable
+        variable = self.key_variable
         return f"Set {variable}; in a workflow, pass that secret as `{variable.lower()}`."
 
 

@@ -137,6 +137,7 @@ class _Measurement:
             clients, subject, partial(unmet_need, clients, image=stage.image), held_back
         )
         self._folder.save_exam(subject.case, paper.exam)
+        self._folder.save_texts(subject.case, subject.texts)
         if subject.case.ruling:
             return None
         edited = {each.case.path for each in self._subjects if each.edit and each.edit.parts}

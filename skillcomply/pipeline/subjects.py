@@ -8,8 +8,9 @@ from skillcomply.config import Settings
 from skillcomply.digest import digest
 from skillcomply.exam.model import Exam
 from skillcomply.exam.pins import read_pin
+from skillcomply.gate.evidence import SIDES
 from skillcomply.runs.folder import slug
-from skillcomply.runs.model import Case
+from skillcomply.runs.model import Case, Texts
 from skillcomply.targets.bundle import load_version
 from skillcomply.targets.companions import Neighbours
 from skillcomply.targets.edits import Edit
@@ -27,6 +28,21 @@ class Subject:
     @cached_property
     def edit(self) -> Edit | None:
         return Edit(self.base, self.head) if self.base and self.head else None
+
+    @property
+    def texts(self) -> Texts:
+        """For the report: the main file, and the pages that steps come from."""
+        cited = {place.file for place in self.case.step_places.values()}
+        return {
+            side: {
+                path: file.text
+                for part, file in version.parts.items()
+                if (path := version.path_of(part)) in cited or not part
+                if file.text is not None
+            }
+            for side, version in zip(SIDES, (self.base, self.head), strict=True)
+            if version
+        }
 
     def note(self, *notes: str) -> None:
         self.update(notes=(*self.case.notes, *notes))

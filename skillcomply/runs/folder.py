@@ -16,7 +16,7 @@ from skillcomply.grading.judge import Quotes
 from skillcomply.grading.labels import read_labels
 from skillcomply.grading.order import grade
 from skillcomply.runs.files import write_text
-from skillcomply.runs.model import FORMAT, Case, Graded, Manifest, Paper, Run
+from skillcomply.runs.model import FORMAT, Case, Graded, Manifest, Paper, Run, Texts
 from skillcomply.text import decode, read_file
 from skillcomply.trials.model import Recording, Trial, Written
 
@@ -24,7 +24,7 @@ Stored = TypeVar("Stored")
 
 MANIFEST, RESULT, COMMENT, REPORT = "run.json", "result.json", "comment.md", "report.md"
 EXAM, TRIAL, TRACE, LABELS = "exam.yml", "trial.json", "trace.jsonl", "labels.json"
-FILES, QUOTES = "files.json", "quotes.json"
+FILES, QUOTES, TEXTS, HTML = "files.json", "quotes.json", "texts.json", "report.html"
 _QUOTES = TypeAdapter(Quotes)
 _TARGETS, _EARLIER = "targets", "earlier"
 
@@ -47,7 +47,7 @@ class RunFolder:
             raise InputError(f"{self.root / _TARGETS} is in the way. Choose another --out.")
         try:
             self.root.mkdir(parents=True, exist_ok=True)
-            for name in (_TARGETS, RESULT, COMMENT, REPORT, MANIFEST):
+            for name in (_TARGETS, RESULT, COMMENT, REPORT, HTML, MANIFEST):
                 if (self.root / name).exists():
                     aside = self.root / _EARLIER / f"before-{run_id}"
                     aside.mkdir(parents=True, exist_ok=True)
@@ -69,6 +69,10 @@ class RunFolder:
 
     def save_exam(self, case: Case, exam: Exam) -> None:
         self.write(f"{_TARGETS}/{case.folder}/{EXAM}", yamlfile.dump(exam))
+
+    def save_texts(self, case: Case, texts: Texts) -> None:
+        document = json.dumps(texts, ensure_ascii=False, indent=1)
+        self.write(f"{_TARGETS}/{case.folder}/{TEXTS}", document + "\n")
 
     def save_trial(self, case: Case, recording: Recording, graded: Graded) -> None:
         folder = trial_path(case, graded.trial)
@@ -96,9 +100,9 @@ class RunFolder:
             return Paper(case)
         exam = parse_exam(read_file(folder / EXAM), str(folder / EXAM))
         trials = [_load_trial(file.parent, exam) for file in folder.glob(f"*/{TRIAL}")]
-        return Paper(
-            case, exam, sorted(trials, key=lambda each: (each.trial.started, each.trial.id))
-        )
+        trials.sort(key=lambda each: (each.trial.started, each.trial.id))
+        texts = _load(folder / TEXTS, Texts) if (folder / TEXTS).exists() else {}
+        return Paper(case, exam, trials, texts)
 
 
 def load_facts(folder: Path) -> Trial:

@@ -24,6 +24,7 @@ Verdict = Literal[
     "regressed", "not_measured", "inconclusive", "no_regression", "improved", "skipped"
 ]
 ExamOrigin = Literal["pinned", "proposed", "generated", "amended"]
+Texts = dict[Side, dict[str, str]]  # a target's text files on each side, by path, main file first
 
 
 class Ruling(Frozen):
@@ -53,14 +54,18 @@ class Acceptance(Frozen):
 
 
 class Case(Frozen):
-    """One target's part in a run."""
+    """One target's part in a run, with one agent and model."""
 
     path: str
     kind: Kind
     name: str
     folder: str = Field(pattern=r"^[\w-]+$")
     content: str  # a digest of head's version and its path
+    agent: str = ""  # the setup's, if empty
+    model: str = ""
+    agent_version: str = ""
     change: ChangeKind | None = None  # None when there is no base
+    has_control: bool = False  # its `base` side is "no file", though nothing is compared
     base_path: str | None = None
     policy: Policy = Policy()
     is_advice: bool = False  # measures an exam that the pull request proposes
@@ -79,7 +84,7 @@ class Case(Frozen):
 
     @property
     def sides(self) -> tuple[Side, ...]:
-        return SIDES if self.change else ("head",)
+        return SIDES if self.change or self.has_control else ("head",)
 
 
 class Setup(Frozen):
@@ -87,7 +92,7 @@ class Setup(Frozen):
     started: datetime
     base: str | None = None  # commits
     head: str | None = None
-    agent: str
+    agent: str  # several are joined by commas
     model: str
     gen_model: str
     classifier_model: str
@@ -135,6 +140,8 @@ class Paper:
     case: Case
     exam: Exam | None = None
     trials: list[Graded] = field(default_factory=list)
+    texts: Texts = field(default_factory=dict)
+    near_misses: list[Trial] = field(default_factory=list)  # where it should not load
 
     def on(self, side: Side, scenario: str | None = None) -> list[Graded]:
         """The valid trials that count."""

@@ -4,7 +4,7 @@ from typing import get_args
 
 from skillcomply.errors import EXIT_INTERRUPTED
 from skillcomply.gate import interval
-from skillcomply.runs.model import Manifest, Paper, Run, Verdict
+from skillcomply.runs.model import Case, Manifest, Paper, Run, Setup, Verdict
 from skillcomply.verdicts.caveats import caveats
 from skillcomply.verdicts.decide import decide, gate_for, is_exercised
 from skillcomply.verdicts.figures import side_result, step_results
@@ -49,7 +49,11 @@ def _measured(paper: Paper, manifest: Manifest) -> TargetResult:
     case, run_id, decision = paper.case, manifest.setup.id, decide(paper, manifest)
     fallen = decision.finding.steps if decision.finding else ()
     target = TargetResult(
-        **case.model_dump(include=set(TargetResult.model_fields)),
+        **case.model_dump(include=set(TargetResult.model_fields) - {"agent", "model"}),
+        agent=case.agent or manifest.setup.agent,
+        model=case.model or manifest.setup.model,
+        column=_column(case, manifest.setup),
+        root_step=decision.root_step,
         verdict=decision.verdict,
         reason=decision.reason,
         cause=decision.cause,
@@ -70,3 +74,9 @@ def _measured(paper: Paper, manifest: Manifest) -> TargetResult:
             gate = gate_for(manifest.setup.trials)
             more["smallest_visible_drop"] = gate.smallest_visible_drop(evidence, rules)
     return target.model_copy(update=more)
+
+
+def _column(case: Case, setup: Setup) -> str:
+    """As little as tells the columns apart."""
+    has_agents, has_models = "," in setup.agent, "," in setup.model
+    return ", ".join([case.agent] * has_agents + [case.model] * has_models)

@@ -21,6 +21,7 @@ class Decision:
     reason: str
     finding: Finding | None = None  # present when the gate was asked
     cause: Cause | None = None
+    root_step: str | None = None  # the step that the reason names
 
 
 def gate_for(trials: int | None) -> ModuleType:
@@ -51,7 +52,8 @@ def decide(paper: Paper, manifest: Manifest) -> Decision:
     if finding.outcome in ("regressed", "inconclusive"):
         cause, drop = _what_fell(paper, finding)
         doubt = ", which may be chance" if finding.outcome == "inconclusive" else ""
-        return Decision(finding.outcome, drop + doubt, finding, cause)
+        root = _root_step(paper, finding) if cause == "steps" and finding.steps else None
+        return Decision(finding.outcome, drop + doubt, finding, cause, root)
     if stalled := _reached_on_base_alone(paper):
         reason = f"head always stops for a reply before “{one_line(stalled, 90)}”, unlike base"
         return Decision("inconclusive", reason, finding)

@@ -58,9 +58,14 @@ class TargetResult(Frozen):
     change: ChangeKind | None
     base_path: str | None
     folder: str
+    agent: str
+    model: str
+    agent_version: str = ""
+    column: str = ""  # tells it from the same target with another agent or model
     verdict: Verdict
     reason: str
     cause: Cause | None = None  # of a drop
+    root_step: str | None = None  # the step that the reason names
     blocks: bool = False
     excuse: str | None = None  # why a verdict that would block does not
     below_floor: bool = False
