@@ -1,0 +1,1 @@
+"""Scripts that measure skillcomply. docs/performance.md and docs/gate.md give their figures."""
