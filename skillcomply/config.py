@@ -1,5 +1,6 @@
 """The settings in .skillcomply/config.yml. docs/settings.md describes each."""
 
+from collections.abc import Mapping
 from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field, ValidationError
@@ -20,11 +21,13 @@ MISNAMED_SETTINGS = f"{OUR_FOLDER}/config.yaml"
 # Resolved here, because Claude Code may fall back from an alias to an older model in mid-run.
 _ALIASES = {"haiku": "claude-haiku-5-5", "sonnet": "claude-sonnet-5-5", "opus": "claude-opus-5-5"}
 
-ModelName = Annotated[
-    str,
-    Field(pattern=r"^[\w][\w.:/@\[\]-]*$"),
-    AfterValidator(lambda x: _ALIASES.get(x.lower(), x)),
-]
+
+def _in_full(model: str) -> str:
+    alias = model.removeprefix("claude-cli:")
+    return model.removesuffix(alias) + _ALIASES.get(alias.lower(), alias)
+
+
+ModelName = Annotated[str, Field(pattern=r"^[\w][\w.:/@\[\]-]*$"), AfterValidator(_in_full)]
 
 
 def _several(value: Any) -> Any:
@@ -71,7 +74,7 @@ class Settings(Policy):
     models: dict[str, ModelName] = {}
     trials: int | None = Field(default=None, ge=1)
     baseline_trials: int = Field(default=10, ge=1)
-    jobs: int = Field(default=4, ge=1, le=256)
+    jobs: int | None = Field(default=None, ge=1, le=256)
     max_turns: int = Field(default=30, ge=1)
     trial_seconds: int = Field(default=600, ge=1, le=6 * 3600)
     budget: Budget = Budget()
@@ -104,6 +107,10 @@ class Settings(Policy):
         own = {"agents": (column.agent,), "agent_models": (column.model,), "models": stand_ins}
         return self.model_copy(update=own)
 
+    def with_defaults(self, defaults: Mapping[str, Any]) -> "Settings":
+        unset = {key: value for key, value in defaults.items() if key not in self.model_fields_set}
+        return self.model_copy(update=unset)
+
     def policy_for(self, path: str) -> Policy:
         fields = self.model_dump(include=set(Policy.model_fields))
         for override in self.overrides:
@@ -118,10 +125,8 @@ class Settings(Policy):
         def given(values: dict[str, Any]) -> dict[str, Any]:
             return {key: value for key, value in values.items() if value not in (None, "")}
 
-        flags, budget = (
-            given(flags),
-            dict(self.budget) | given({"dollars": dollars, "minutes": minutes}),
-        )
+        flags = given(flags)
+        budget = dict(self.budget) | given({"dollars": dollars, "minutes": minutes})
         fields = type(self).model_fields
         kept = {fields[name].alias or name: getattr(self, name) for name in self.model_fields_set}
         if agents := _several(flags.get("agent", ())):

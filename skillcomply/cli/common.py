@@ -12,6 +12,8 @@ from skillcomply.digest import digest
 from skillcomply.llm.endpoint import Endpoints
 from skillcomply.pipeline.clients import Clients
 from skillcomply.runs.cache import Cache
+from skillcomply.runs.files import write_text
+from skillcomply.targets.model import OUR_FOLDER
 
 _SETTING_FLAGS = ("agent", "model", "gen_model", "classifier_model", "trials", "jobs", "thorough")
 
@@ -35,8 +37,10 @@ def clients_without_agent(options: Namespace, settings: Settings, project: Path)
     return Clients(secrets.token_hex(6), settings, endpoints, open_cache(options, project), None)
 
 
-def dated_name() -> str:
-    return f"{datetime.now():%Y%m%d-%H%M%S}-{secrets.token_hex(2)}"
+def new_run_folder(project: Path) -> Path:
+    runs = project / OUR_FOLDER / "runs"
+    write_text(runs / ".gitignore", "*\n")
+    return runs / f"{datetime.now():%Y%m%d-%H%M%S}-{secrets.token_hex(2)}"
 
 
 def shown_path(path: Path) -> str:

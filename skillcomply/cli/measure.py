@@ -5,7 +5,7 @@ import shlex
 from argparse import Namespace
 from pathlib import Path
 
-from skillcomply.cli.common import dated_name, open_cache, setting_flags, shown_path
+from skillcomply.cli.common import new_run_folder, open_cache, setting_flags, shown_path
 from skillcomply.cli.report import conclude
 from skillcomply.config import read_settings
 from skillcomply.console import progress, show, show_json
@@ -19,11 +19,9 @@ from skillcomply.pipeline.subjects import Agenda, agenda_for
 from skillcomply.report import wording
 from skillcomply.report.publish import Reports
 from skillcomply.report.timeline import columns
-from skillcomply.runs.files import write_text
 from skillcomply.runs.folder import REPORT
 from skillcomply.targets.git import Repository
 from skillcomply.targets.locate import locate
-from skillcomply.targets.model import OUR_FOLDER
 from skillcomply.text import one_line
 
 
@@ -49,7 +47,7 @@ def _carry_out(
     if options.dry_run:
         return _dry_run(agenda, options.json)
     endpoints = Endpoints.from_environment(os.environ)
-    out, cache = options.out or _new_run_folder(project), open_cache(options, project)
+    out, cache = options.out or new_run_folder(project), open_cache(options, project)
     how = Options(
         endpoints,
         out,
@@ -65,12 +63,6 @@ def _carry_out(
     if agenda.subjects:
         progress(f"The full report is {shown_path(out / REPORT)}\n")
     return conclude(reports.result, options.json)
-
-
-def _new_run_folder(project: Path) -> Path:
-    runs = project / OUR_FOLDER / "runs"
-    write_text(runs / ".gitignore", "*\n")
-    return runs / dated_name()
 
 
 def _dry_run(agenda: Agenda, as_json: bool) -> int:

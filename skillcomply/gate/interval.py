@@ -20,7 +20,7 @@ def side_score(observations: Sequence[Observation]) -> float:
 def change(evidence: Evidence) -> tuple[float, float, float]:
     """Head's score minus base's, and the two ends of its 95% interval."""
     samples = [(_scores(evidence.base, s), _scores(evidence.head, s)) for s in evidence.scenarios]
-    return _difference(samples, TWO_SIDED_95)
+    return difference(samples)
 
 
 def mean(samples: Collection[Sequence[float]]) -> tuple[float, float, float]:
@@ -37,7 +37,7 @@ def mean(samples: Collection[Sequence[float]]) -> tuple[float, float, float]:
 def hidden_drop(evidence: Evidence) -> float:
     """How large a fall in one step's pass rate could still hide: an upper 95% bound."""
     by_step = (step_samples(evidence, step).values() for step in step_ids(evidence))
-    falls = [-_difference(samples, ONE_SIDED_95)[1] for samples in by_step if samples]
+    falls = [-difference(samples, ONE_SIDED_95)[1] for samples in by_step if samples]
     return max(0.0, max(falls, default=1.0))
 
 
@@ -45,7 +45,7 @@ def _scores(observations: Sequence[Observation], scenario: str) -> list[float]:
     return [seen.score for seen in observations if seen.scenario == scenario]
 
 
-def _difference(samples: Collection[Samples], z: float) -> tuple[float, float, float]:
+def difference(samples: Collection[Samples], z: float = TWO_SIDED_95) -> tuple[float, float, float]:
     # Each side gets one imaginary 0 and one imaginary 1, shared among its scenarios. Without
     # them a few identical trials would look certain.
     padding = 1 / len(samples)

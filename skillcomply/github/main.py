@@ -33,7 +33,8 @@ def _on_pull_request(job: Job) -> int:
         progress("The pull request is closed.")
         return EXIT_PASSED
     by_dependabot = DEPENDABOT in (pull.author, job.environment.get("GITHUB_ACTOR"))
-    if pull.is_fork or (by_dependabot and not job.endpoints.of("anthropic").has_key):
+    has_key = any(endpoint.has_key for endpoint in job.endpoints.by_vendor.values())
+    if pull.is_fork or (by_dependabot and not has_key):
         return await_maintainer(job, api, pull)
     return Check(job, api, pull).run(_request(job))
 
@@ -76,7 +77,8 @@ def _handle(job: Job) -> int:
 def _clean_up(job: Job) -> int:
     """For a main step that was killed, or that GitHub would not listen to."""
     if job.environment.get("MAIN_OUTCOME") not in ("success", "skipped"):
-        from skillcomply.sandbox.containers import connect, remove_containers
+        from skillcomply.sandbox.containers import remove_containers
+        from skillcomply.sandbox.engine import connect
 
         with suppress(SkillcomplyError):
             remove_containers(connect(), job.run_id)

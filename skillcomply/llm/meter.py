@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from skillcomply.errors import MeasurementError
+from skillcomply.llm.pace import Pace
 from skillcomply.llm.prices import Price, cost, price_of
 
 _BYTES_PER_TOKEN = 4
@@ -25,14 +26,18 @@ class Bill:
 
 
 class Meter:
-    def __init__(self, dollars: float, minutes: float, prices: Mapping[str, Price]) -> None:
+    def __init__(
+        self, dollars: float, minutes: float, prices: Mapping[str, Price], jobs: int | None = None
+    ) -> None:
         self.spent = 0.0
+        self.pace = Pace(jobs)
         self._dollars, self._minutes, self._prices = dollars, minutes, prices
         self._deadline = time.monotonic() + minutes * 60
         self._stopped: str | None = None
         self._held: list[float] = []  # for the requests in flight
         self._dearest: dict[str, float] = {}
         self._settled = threading.Condition()
+        self._watching = threading.local()
 
     @property
     def dollars_left(self) -> float:
@@ -71,11 +76,21 @@ class Meter:
             yield bill
         finally:
             bill.dollars = cost(price, bill.usage)
+            getattr(self._watching, "bills", []).append(bill)
             with self._settled:
                 self.spent += bill.dollars
                 self._held.remove(held)
                 self._dearest[model] = max(self._dearest.get(model, 0), bill.dollars)
                 self._settled.notify_all()
+
+    @contextmanager
+    def watch(self) -> Iterator[list[Bill]]:
+        """The bills of the requests that this thread makes meanwhile."""
+        self._watching.bills = []
+        try:
+            yield self._watching.bills
+        finally:
+            del self._watching.bills
 
     def _hold(self, model: str, estimate: float) -> float:
         with self._settled:

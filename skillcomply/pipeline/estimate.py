@@ -19,6 +19,7 @@ _TRIAL_REQUEST = {
 _LABELLING = {"input_tokens": 8_000, "output_tokens": 300}
 _PLANNING_OUTPUT_TOKENS, _PLANNING_SECONDS = 4_000, 40
 _GATE_TRIALS, _THOROUGH_GATE_TRIALS = 20, 120
+_USUAL_JOBS = 8  # a round of the gate seldom has more
 
 
 class Estimate(Frozen):
@@ -52,7 +53,7 @@ def estimate_one(subject: Subject, settings: Settings, compared: bool) -> Estima
         trials = _THOROUGH_GATE_TRIALS if subject.case.policy.thorough else _GATE_TRIALS
     else:
         trials = (settings.trials or USUAL_TRIALS) * scenarios * (2 if compared else 1)
-    each = _TRIAL_REQUESTS * price(settings.model, _TRIAL_REQUEST)
+    each = _TRIAL_REQUESTS * price(subject.case.model or settings.model, _TRIAL_REQUEST)
     if not (subject.pin and all(step.detector.match for step in subject.pin.steps)):
         each += price(settings.classifier_model, _LABELLING)
     plans = 0 if subject.pin else 2 if subject.edit else 1
@@ -61,7 +62,8 @@ def estimate_one(subject: Subject, settings: Settings, compared: bool) -> Estima
         "input_tokens": 2_000 + min(characters, 200_000) // 4,
         "output_tokens": _PLANNING_OUTPUT_TOKENS,
     }
-    seconds = ceil(trials / settings.jobs) * _TRIAL_SECONDS + plans * _PLANNING_SECONDS
+    rounds = ceil(trials / (settings.jobs or _USUAL_JOBS))
+    seconds = rounds * _TRIAL_SECONDS + plans * _PLANNING_SECONDS
     dollars = trials * each + plans * price(settings.gen_model, planning)
     return Estimate(
         path=subject.case.path,

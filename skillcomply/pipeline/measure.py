@@ -10,8 +10,10 @@ from functools import partial
 from multiprocessing.pool import ThreadPool
 from pathlib import Path
 
+from skillcomply.agents.columns import Column
 from skillcomply.errors import MeasurementError
 from skillcomply.llm.endpoint import Endpoints
+from skillcomply.llm.pace import MOST_JOBS
 from skillcomply.pipeline.admission import Admission
 from skillcomply.pipeline.clients import Clients
 from skillcomply.pipeline.disclosures import disclose
@@ -67,14 +69,20 @@ class _Measurement:
         self._saving = threading.Lock()
         self._admission = Admission(self._clients.meter, self._new_trials)
         gated = [i for i in self._open if self._subjects[i].case.change]
+        agents, models = (
+            ", ".join(dict.fromkeys(names)) for names in zip(*settings.columns, strict=True)
+        )
         self._manifest = Manifest(
             setup=Setup(
-                **settings.model_dump(include={"model", "gen_model", "classifier_model", "trials"}),
+                **self._clients.settings.model_dump(
+                    include={"gen_model", "classifier_model", "trials"}
+                ),
                 id=options.run_id,
                 started=datetime.now(UTC),
                 base=agenda.base,
                 head=agenda.head,
-                agent=self._clients.agent.name,
+                agent=agents,
+                model=models,
                 sandbox=options.sandbox,
                 simulated=options.simulated,
                 command=options.command,
@@ -98,9 +106,10 @@ class _Measurement:
         return self._folder.load()
 
     def _run_all(self) -> None:
-        jobs = self._clients.settings.jobs
-        # Their threads are daemons, so that an unanswered request can't hold up an exit.
-        with ThreadPool(jobs) as self._trial_pool, ThreadPool(jobs // 3 + 2) as target_pool:
+        jobs = self._clients.settings.jobs or MOST_JOBS
+        # Their threads are daemons, so that an unanswered request can't hold up an exit. There are
+        # more of them than jobs, so that trials are labelled while the next ones run.
+        with ThreadPool(2 * jobs) as self._trial_pool, ThreadPool(jobs // 6 + 3) as target_pool:
             work = target_pool.starmap_async(self._settle, enumerate(self._open), chunksize=1)
             try:
                 work.get()
@@ -108,9 +117,9 @@ class _Measurement:
                 work.get()
             except BaseException as error:
                 self._clients.meter.stop(INTERRUPTED)
-                self._clients.sandboxes.abort()
+                self._clients.abort()
                 work.wait(_WIND_DOWN_SECONDS)
-                self._clients.sandboxes.abort()
+                self._clients.abort()
                 if not isinstance(error, KeyboardInterrupt):
                     raise
                 self._manifest = self._manifest.model_copy(update={"interrupted": True})
@@ -131,7 +140,9 @@ class _Measurement:
         self._save()
 
     def _sit(self, index: int, held_back: str | None) -> str | None:
-        clients, subject, paper = self._clients, self._subjects[index], self._papers[index]
+        subject, paper = self._subjects[index], self._papers[index]
+        column = Column(subject.case.agent, subject.case.model)
+        clients = self._clients.for_column(column) if column.agent else self._clients
         stage = Stage(subject, self._sources, clients.settings, clients.agent)
         paper.exam = examine(
             clients, subject, partial(unmet_need, clients, image=stage.image), held_back
@@ -144,7 +155,7 @@ class _Measurement:
         disclose(stage, paper.exam, edited, is_local=self._options.sandbox == "local")
         self._save()
         session = Session(clients, self._folder, self._trial_pool, stage, paper)
-        rounds = self._rounds[index] = Rounds(self._clients, session, self._manifest)
+        rounds = self._rounds[index] = Rounds(clients, session, self._manifest)
         rounds.recall(exactly=not self._options.keeps_all_evidence)
         if paper.on("head"):
             self._had_evidence.add(index)

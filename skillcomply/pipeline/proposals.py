@@ -33,7 +33,8 @@ def _review_settings(base: Tree, head: Tree) -> str:
         before = read_settings(base)
     except InputError:
         before = Settings()
-    keys = ", ".join(key for key, value in proposed if value != getattr(before, key))
+    old, new = (each.model_dump(by_alias=True) for each in (before, proposed))
+    keys = ", ".join(key for key in new if new[key] != old[key])
     return (
         f"{SETTINGS_PATH} changes ({keys or 'no setting differs'}). This run used the base "
         "branch's; the change applies once it is merged."

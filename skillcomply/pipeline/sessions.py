@@ -78,9 +78,10 @@ class Session:
         return [each for each in self._pool.map(partial(self._run_one, runner), seats, 1) if each]
 
     def _run_one(self, runner: "Runner", seat: Seat) -> Graded | None:
-        if self._clients.meter.stopped:
-            return None
-        recording = runner.run(self.sittings[seat])
+        with self._clients.meter.pace.slot():
+            if self._clients.meter.stopped:
+                return None
+            recording = runner.run(self.sittings[seat])
         trial = recording.trial
         if not trial.problem:
             self._clients.cache.put(f"{self._shelves[seat]}/{trial.id}", recording, Recording)

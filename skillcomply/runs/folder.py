@@ -27,6 +27,7 @@ EXAM, TRIAL, TRACE, LABELS = "exam.yml", "trial.json", "trace.jsonl", "labels.js
 FILES, QUOTES, TEXTS, HTML = "files.json", "quotes.json", "texts.json", "report.html"
 _QUOTES = TypeAdapter(Quotes)
 _TARGETS, _EARLIER = "targets", "earlier"
+_OF_THE_BENCHMARK = ("bench.json", "chain.json", "chains")
 
 
 def slug(text: str) -> str:
@@ -47,7 +48,7 @@ class RunFolder:
             raise InputError(f"{self.root / _TARGETS} is in the way. Choose another --out.")
         try:
             self.root.mkdir(parents=True, exist_ok=True)
-            for name in (_TARGETS, RESULT, COMMENT, REPORT, HTML, MANIFEST):
+            for name in (_TARGETS, RESULT, COMMENT, REPORT, HTML, *_OF_THE_BENCHMARK, MANIFEST):
                 if (self.root / name).exists():
                     aside = self.root / _EARLIER / f"before-{run_id}"
                     aside.mkdir(parents=True, exist_ok=True)

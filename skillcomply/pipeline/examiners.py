@@ -1,0 +1,49 @@
+"""The models that write exams and label traces. One run asks each question once."""
+
+import threading
+from collections import defaultdict
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+from skillcomply.digest import digest
+from skillcomply.llm.asking import Model, Question
+from skillcomply.llm.providers import Providers
+from skillcomply.runs.cache import Cache
+
+Answer = TypeVar("Answer")
+
+
+class Examiners:
+    def __init__(self, providers: Providers, cache: Cache) -> None:
+        self._providers, self._cache = providers, cache
+        self._models: dict[str, Model] = {}
+        self._answers: dict[str, Any] = {}  # so that columns share an exam, even with no cache
+        self._asking: defaultdict[str, threading.Lock] = defaultdict(threading.Lock)
+        self._lock = threading.Lock()
+
+    def model(self, name: str) -> Model:
+        with self._lock:
+            if name not in self._models:
+                self._models[name] = self._providers.open(name)
+            return self._models[name]
+
+    def remembered(
+        self,
+        shelf: str,
+        model: str,
+        questions: list[Question],
+        kind: type[Answer],
+        ask: Callable[[], Answer],
+        asks_again: bool,
+    ) -> Answer:
+        name = f"{shelf}/{digest(self._providers.address(model), model, questions)}"
+        with self._lock:
+            asking = self._asking[name]
+        with asking:
+            if name not in self._answers:
+                answer = None if asks_again else self._cache.get(name, kind)
+                if answer is None:
+                    answer = ask()
+                    self._cache.put(name, answer, kind)
+                self._answers[name] = answer
+            return cast(Answer, self._answers[name])
