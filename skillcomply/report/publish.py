@@ -13,6 +13,7 @@ from skillcomply.verdicts.result import Result
 
 @dataclass(frozen=True)
 class Reports:
+    run: Run
     result: Result
     comment: str
     report: str
@@ -20,7 +21,7 @@ class Reports:
     @classmethod
     def of(cls, run: Run) -> "Reports":
         result = assess(run)
-        return cls(result, render_comment(run, result), render_report(run, result))
+        return cls(run, result, render_comment(run, result), render_report(run, result))
 
     def write(self, root: Path) -> None:
         folder = RunFolder(root)

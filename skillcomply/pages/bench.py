@@ -1,0 +1,18 @@
+"""The reports of `bench run` and `bench chain`."""
+
+from skillcomply.pages import looks
+from skillcomply.pages.frame import frame
+from skillcomply.pages.render import render
+from skillcomply.verdicts.bench import BenchResult
+from skillcomply.verdicts.chain import ChainResult
+
+
+def render_bench(result: BenchResult, home: str | None = None) -> str:
+    body = render("bench.html", result=result)
+    return frame(f"Benchmark{looks.mark(result.simulated)}", result.started, body, home)
+
+
+def render_chain(result: ChainResult, home: str | None = None) -> str:
+    """In its run folder the page links to each skill. A site doesn't hold them."""
+    body = render("chain.html", result=result, home=home)
+    return frame(f"Chain of skills{looks.mark(result.simulated)}", result.started, body, home)

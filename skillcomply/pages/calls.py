@@ -1,0 +1,68 @@
+"""A trial's events, cut down to what a page can hold."""
+
+from typing import NamedTuple
+
+from skillcomply.runs.model import Graded, Paper, Run
+from skillcomply.text import both_ends, one_line
+from skillcomply.traces.model import Event
+
+MOST_CALLS = 200  # of one trial
+
+_PAGE_CHARACTERS = 6_000_000
+_LEAST_DETAIL, _MOST_DETAIL = 120, 4000
+_SUMMARY = 160
+
+
+class Call(NamedTuple):
+    number: int
+    tool: str
+    summary: str
+    state: str  # failed or refused
+    steps: tuple[str, ...]  # that it is labelled with
+    details: tuple[str, ...]  # what it wrote, and what came back
+
+
+def detail_limit(run: Run) -> int:
+    """The more calls a run has, the less of each one's text is shown."""
+    traces = (each.trace for paper in run.papers for each in paper.trials if each.trace)
+    events = sum(min(len(trace.events), MOST_CALLS) for trace in traces)
+    return max(_LEAST_DETAIL, min(_MOST_DETAIL, _PAGE_CHARACTERS // (2 * events or 1)))
+
+
+def anchor(paper: Paper, graded: Graded) -> str:
+    return f"{paper.case.folder}-{graded.trial.side}-{graded.trial.id}"
+
+
+def calls(graded: Graded, limit: int) -> list[Call]:
+    """Of too many, evidence is kept first, then the labelled ones, then the earliest."""
+    if not (graded.trace and graded.grade):
+        return []
+    steps: dict[int, list[str]] = {}
+    for step, positions in graded.labels.items():
+        for index in {index for index, _ in positions}:
+            steps.setdefault(index, []).append(step)
+    evidence = {index for step in graded.grade.steps for index in (step.evidence or step.seen)[:1]}
+    ranked = sorted(
+        graded.trace.events, key=lambda e: (e.index not in evidence, e.index not in steps)
+    )
+    kept = sorted(ranked[:MOST_CALLS], key=lambda event: event.index)
+    return [_call(event, steps.get(event.index, []), limit) for event in kept]
+
+
+def _call(event: Event, steps: list[str], limit: int) -> Call:
+    tool = event.tool or ("user" if event.action == "user" else "says")
+    summary = one_line(event.input[: 10 * _SUMMARY], _SUMMARY)
+    written = "\n".join(part.content for part in event.parts if part.content)
+    texts = (event.input, written if event.action == "edit" else "", event.output or "")
+    return Call(
+        event.index,
+        ("↳ " if event.by_subagent else "") + one_line(tool, 40),
+        summary,
+        "refused" if event.refused else "failed" if event.failed else "",
+        tuple(sorted(steps)),
+        tuple(
+            both_ends(each.strip("\n"), limit)
+            for each in texts
+            if each.strip() not in ("", summary)
+        ),
+    )

@@ -1,0 +1,65 @@
+"""Trials in the order of the grid's columns, and the intervals of their rates."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from skillcomply.gate import interval
+from skillcomply.gate.evidence import SIDES, Side
+from skillcomply.grading.order import UNSCORED
+from skillcomply.runs.model import Graded, Paper
+
+_WIDEST = 32  # trials that fit in one table
+
+
+class Group(NamedTuple):
+    side: Side
+    scenario: str
+    trials: list[Graded]
+
+
+class Estimate(NamedTuple):
+    value: float
+    low: float
+    high: float
+
+
+def tables(paper: Paper) -> list[list[Group]]:
+    """One table, or else one for each scenario, so that base stays beside head."""
+    scenarios = [each.id for each in paper.exam.scenarios] if paper.exam else []
+    counted = [each for each in paper.trials if not each.trial.set_aside]
+    groups = []
+    for side in SIDES:
+        for scenario in scenarios:
+            trials = [t for t in counted if (t.trial.side, t.trial.scenario) == (side, scenario)]
+            groups += [Group(side, scenario, sorted(trials, key=_best_first))] if trials else []
+    if len(counted) <= _WIDEST:
+        return [groups] if groups else []
+    return [table for id in scenarios if (table := [g for g in groups if g.scenario == id])]
+
+
+def _best_first(graded: Graded) -> tuple[float, list[bool]]:
+    """Trials that failed alike stand together."""
+    if not graded.grade:
+        return 1, []
+    return -(graded.grade.score or 0), [not passed for passed in graded.grade.scored.values()]
+
+
+def score_of(paper: Paper, side: Side) -> Estimate | None:
+    return _estimate(paper, side, lambda each: each.grade.score if each.grade else None)
+
+
+def rate_of(paper: Paper, side: Side, step: str) -> Estimate | None:
+    def passed(graded: Graded) -> float | None:
+        assert graded.grade
+        status = graded.grade.of(step).status
+        return None if status in UNSCORED else float(status == "passed")
+
+    return _estimate(paper, side, passed)
+
+
+def _estimate(paper: Paper, side: Side, value: Callable[[Graded], float | None]) -> Estimate | None:
+    samples: dict[str, list[float]] = {}
+    for each in paper.on(side):
+        if (found := value(each)) is not None:
+            samples.setdefault(each.trial.scenario, []).append(found)
+    return Estimate(*interval.mean(samples.values())) if samples else None

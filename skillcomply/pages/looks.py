@@ -1,0 +1,77 @@
+"""How verdicts, rates and statuses look. Each has a sign as well as a colour."""
+
+from typing import Literal, NamedTuple, get_args
+
+from skillcomply.errors import EXIT_BAD_INPUT, EXIT_GATE_FAILED
+from skillcomply.grading.order import Status
+from skillcomply.report import wording
+from skillcomply.verdicts.result import Result, TargetResult
+
+Tone = Literal["bad", "mixed", "good", "none"]
+_TONES = get_args(Tone)
+
+USUALLY, SOMETIMES = 0.9, 0.6
+
+
+class Look(NamedTuple):
+    tone: Tone
+    sign: str
+
+
+STATUSES: dict[Status, Look] = {
+    "passed": Look("good", "✓"),
+    "missing": Look("bad", "✕"),
+    "violated": Look("bad", "!"),
+    "out_of_order": Look("mixed", "⇄"),
+    "blocked": Look("mixed", "⊘"),
+    "skipped": Look("none", "–"),
+    "unreached": Look("none", "…"),
+}
+NOT_MEASURED = Look("none", "?")
+CHAIN_STATUSES = {
+    "matched": STATUSES["passed"],
+    "survived": STATUSES["passed"],
+    "mismatch": STATUSES["missing"],
+    "not_measured": NOT_MEASURED,
+}
+
+
+def of_rate(rate: float | None) -> Look:
+    if rate is None:
+        return Look("none", "–")
+    if round(rate, 2) >= USUALLY:
+        return Look("good", "●")
+    return Look("mixed", "◐") if round(rate, 2) >= SOMETIMES else Look("bad", "○")
+
+
+def of_target(target: TargetResult) -> Look:
+    if target.blocks and target.verdict != "not_measured":
+        return Look("bad", "✕")
+    if target.excuse or target.verdict in ("not_measured", "inconclusive"):
+        return Look("mixed", "!")
+    return Look("none", "–") if target.verdict == "skipped" else Look("good", "✓")
+
+
+def of_run(result: Result) -> Look:
+    if result.exit_code:
+        has_failed = result.exit_code in (EXIT_GATE_FAILED, EXIT_BAD_INPUT)
+        return Look("bad", "✕") if has_failed else Look("mixed", "!")
+    worst_first = sorted(map(of_target, result.targets), key=lambda look: _TONES.index(look.tone))
+    return worst_first[0] if worst_first else Look("none", "–")
+
+
+def duration(seconds: float) -> str:
+    return f"{seconds:.0f} s" if seconds < 120 else f"{seconds / 60:.0f} min"
+
+
+def along(value: float, least: float = 0) -> str:
+    """Where a value lies on an axis that runs from `least` to 1."""
+    return f"{100 * (value - least) / (1 - least):.1f}%"
+
+
+def mark(simulated: bool) -> str:
+    return " (simulated)" if simulated else ""
+
+
+def name(target: TargetResult) -> str:
+    return wording.short_path(target) + (f" ({target.column})" if target.column else "")

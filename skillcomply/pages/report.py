@@ -1,0 +1,67 @@
+"""report.html."""
+
+from html import escape
+
+from skillcomply.errors import EXIT_BAD_INPUT, EXIT_GATE_FAILED, EXIT_PASSED
+from skillcomply.pages import calls, grid, looks
+from skillcomply.pages.frame import frame, shown
+from skillcomply.pages.lines import marked_text
+from skillcomply.pages.parting import find_parting
+from skillcomply.report import wording
+from skillcomply.report.markdown import rarely_followed
+from skillcomply.runs.folder import trial_path
+from skillcomply.runs.model import Run
+from skillcomply.verdicts.result import Result
+
+_ANSWERS = {
+    EXIT_PASSED: "The check passes.",
+    EXIT_GATE_FAILED: "The check fails.",
+    EXIT_BAD_INPUT: "The check fails.",
+}
+
+
+def render_page(run: Run, result: Result, home: str | None = None) -> str:
+    body = _verdict(result) + (_targets(run, result) if run.papers else "")
+    title = wording.summary_line(result) + looks.mark(result.setup.simulated)
+    return frame(title, result.setup.started, body, home)
+
+
+def _verdict(result: Result) -> str:
+    """All that a run with no target has to say. It needs no template, so that run stays quick."""
+    look, (lead, cause) = looks.of_run(result), wording.headline(result)
+    name = f"<code>{_text(looks.name(lead))}</code> " if lead else ""
+    remarks = {
+        "simulated": [wording.SIMULATED] * result.setup.simulated,
+        "notes bad": [*result.problems, *filter(None, [result.stopped])],
+        "notes none": result.notes,
+    }
+    return f"""\
+<header class="verdict {look.tone}"><span class="sign" aria-hidden="true">{look.sign}</span><div>
+<h1>{name}{_text(cause)}</h1>
+<p><b>{_ANSWERS.get(result.exit_code, "The check has no answer.")}</b>
+{_text(" · ".join(wording.facts(result)))}</p>
+</div></header>
+""" + "".join(
+        f'<p class="{kind}">{_text(line)}</p>\n' for kind in remarks for line in remarks[kind]
+    )
+
+
+def _text(words: str) -> str:
+    return escape(shown(words))
+
+
+def _targets(run: Run, result: Result) -> str:
+    from skillcomply.pages.render import render
+
+    return render(
+        "report.html",
+        result=result,
+        papers={paper.case.folder: paper for paper in run.papers},
+        limit=calls.detail_limit(run),
+        calls=calls,
+        grid=grid,
+        marked_text=marked_text,
+        find_parting=find_parting,
+        rarely_followed=rarely_followed,
+        trial_path=trial_path,
+    )
