@@ -1,6 +1,8 @@
 """Reading and writing the YAML files that users edit."""
 
 import re
+from collections.abc import Iterable
+from dataclasses import dataclass
 from typing import Any, ClassVar, TypeVar
 
 import yaml
@@ -12,62 +14,131 @@ from skillcomply.text import decode
 
 Model = TypeVar("Model", bound=BaseModel)
 
-_MOST_VALUES = 200_000  # counted with aliases expanded
+MOST_BYTES = 10 * 2**20
+_MOST_DEPTH = 64
+_SURROGATE_ESCAPE = re.compile(r"\\u[dD][89a-fA-F]")  # JSON's emoji, which libyaml refuses
+_LibyamlLoader: Any = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+# Scalars stay as typed, so that `no` and `1.10` are text where text is wanted.
+_RESOLVERS = {
+    first: [(tag, pattern) for tag, pattern in resolvers if tag.endswith((":null", ":merge"))]
+    for first, resolvers in yaml.SafeLoader.yaml_implicit_resolvers.items()
+}
+# What PyYAML lets through for a tag that doesn't fit its value, as in `!!bool maybe`.
+_BAD_VALUE = (ValueError, KeyError, IndexError, AttributeError, OverflowError, RecursionError)
 
 
-class TextLoader(yaml.SafeLoader):
-    """Leaves scalars as typed, so that `no` and `1.10` stay text where text is wanted."""
+@dataclass(frozen=True)
+class Limits:
+    """Counted with aliases expanded."""
 
-    yaml_implicit_resolvers: ClassVar[Any] = {  # type: ignore[misc]
-        first: [(tag, pattern) for tag, pattern in resolvers if tag.endswith((":null", ":merge"))]
-        for first, resolvers in yaml.SafeLoader.yaml_implicit_resolvers.items()
-    }
+    values: int = 200_000
+    characters: int = 2 * MOST_BYTES
 
-    def construct_document(self, node: yaml.Node) -> Any:
-        pending, visited = [node], 0
-        while pending:
-            visited += 1
-            if visited + len(pending) > _MOST_VALUES:
-                raise yaml.YAMLError(f"it expands to more than {_MOST_VALUES:,} values")
-            current = pending.pop()
-            if isinstance(current, yaml.MappingNode):
-                self.check_keys(current)
-                pending += [part for pair in current.value for part in pair]
-            elif isinstance(current, yaml.SequenceNode):
-                pending += current.value
-        return super().construct_document(node)
 
-    def check_keys(self, mapping: yaml.MappingNode) -> None:
-        """A repeated key is allowed here, as it is by the agents that read headers."""
+class LimitError(yaml.MarkedYAMLError):
+    """Valid YAML, perhaps, but more than we will read."""
+
+
+def check_limits(text: str, limits: Limits) -> None:
+    """Before anything is built, so that a refusal is quick and takes no memory."""
+    _check_events(yaml.parse(text, _quickest_loader(text)), limits)
+
+
+def _check_events(events: Iterable[Any], limits: Limits) -> None:
+    values = characters = 0
+    opened: list[tuple[str | None, int, int]] = []
+    anchors: dict[str | None, tuple[int, int]] = {}
+    for event in events:
+        if isinstance(event, yaml.ScalarEvent):
+            anchors[event.anchor] = (1, len(event.value))
+            values, characters = values + 1, characters + len(event.value)
+        elif isinstance(event, yaml.CollectionStartEvent):
+            opened.append((event.anchor, values, characters))
+            anchors[event.anchor] = (limits.values, 0)  # to hold itself is to have no end
+            values += 1
+        elif isinstance(event, yaml.CollectionEndEvent):
+            anchor, values_before, characters_before = opened.pop()
+            anchors[anchor] = (values - values_before, characters - characters_before)
+        elif isinstance(event, yaml.AliasEvent):
+            more_values, more_characters = anchors.get(event.anchor, (0, 0))
+            values, characters = values + more_values, characters + more_characters
+        if len(opened) > _MOST_DEPTH:
+            problem = f"it nests more than {_MOST_DEPTH} levels deep"
+        elif values > limits.values:
+            problem = f"it expands to more than {limits.values:,} values"
+        elif characters > limits.characters:
+            problem = f"it expands to more than {limits.characters:,} characters"
+        else:
+            continue
+        raise LimitError(problem=problem, problem_mark=event.start_mark)
+
+
+class _QuickLoader(_LibyamlLoader):  # type: ignore[misc]
+    yaml_implicit_resolvers = _RESOLVERS
+
+
+class _PythonLoader(yaml.SafeLoader):
+    """Slower than libyaml, and clearer about mistakes."""
+
+    yaml_implicit_resolvers: ClassVar[Any] = _RESOLVERS  # type: ignore[misc]
+
+
+def _quickest_loader(text: str) -> Any:
+    return _PythonLoader if _SURROGATE_ESCAPE.search(text) else _QuickLoader
+
+
+def load_text(text: str, limits: Limits) -> Any:
+    """Plain data, or a YAMLError. A key may be repeated, as the agents allow in a header."""
+    try:
+        check_limits(text, limits)
+        return yaml.load(text, _quickest_loader(text))
+    except _BAD_VALUE as error:
+        raise yaml.YAMLError(f"a value cannot be read ({error})") from error
+
+
+class TextLoader(_PythonLoader):
+    def __init__(self, text: str) -> None:
+        super().__init__(text)
+        try:
+            check_limits(text, Limits())
+        except LimitError:
+            raise
+        except yaml.YAMLError:
+            _check_events(yaml.parse(text, _PythonLoader), Limits())
 
 
 class _UniqueKeyLoader(TextLoader):
-    def check_keys(self, mapping: yaml.MappingNode) -> None:
-        seen = set()
+    def compose_mapping_node(self, anchor: Any) -> yaml.MappingNode:
+        mapping, seen = super().compose_mapping_node(anchor), set()
         for key, _ in mapping.value:
             if isinstance(key, yaml.ScalarNode):
                 if key.value in seen:
                     problem = f"the key {key.value!r} appears twice"
                     raise yaml.MarkedYAMLError(problem=problem, problem_mark=key.start_mark)
                 seen.add(key.value)
+        return mapping
 
 
 def load(data: bytes, model: type[Model], name: str, remedy: str) -> Model:
+    if len(data) > MOST_BYTES:
+        raise InputError(f"{name} is larger than the limit of {MOST_BYTES >> 20} MB. {remedy}")
     try:
         documents = yaml.load_all(decode(data).rstrip("\x1a"), _UniqueKeyLoader)
         filled = [document for document in documents if document is not None]
         if len(filled) > 1:
             raise yaml.YAMLError("it holds more than one document")
-        return model.model_validate(filled[0] if filled else {})
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
-        problem = f"{error.problem}{_invisible_causes(data)}"
-        raise InputError(f"{name}{line}: not valid YAML: {problem}. {remedy}") from error
-    except ValidationError as error:
-        raise InputError(f"{name}: {explain(error)}. {remedy}") from error
-    except (yaml.YAMLError, RecursionError, ValueError) as error:
+        problem = f"not valid YAML: {error.problem}{_invisible_causes(data)}"
+        problem = f"too large: {error.problem}" if isinstance(error, LimitError) else problem
+        raise InputError(f"{name}{line}: {problem}. {remedy}") from error
+    except (yaml.YAMLError, *_BAD_VALUE) as error:
         reason = str(error).partition("\n")[0]
         raise InputError(f"{name}: not valid YAML: {reason}. {remedy}") from error
+    try:
+        return model.model_validate(filled[0] if filled else {})
+    except ValidationError as error:
+        raise InputError(f"{name}: {explain(error)}. {remedy}") from error
 
 
 def _invisible_causes(data: bytes) -> str:

@@ -15,20 +15,23 @@ from skillcomply.errors import InputError
 from skillcomply.exam.model import Exam
 from skillcomply.exam.pins import PIN_FOLDER, pin_path, pinned_target, read_pin
 from skillcomply.pipeline.proposals import review_proposals
+from skillcomply.pipeline.repeats import follow_samples, skip_repeats
 from skillcomply.pipeline.risk import riskiest_first
 from skillcomply.pipeline.rulings import keep_samples, ruling_for, skip_importers
-from skillcomply.pipeline.subjects import Agenda, Sources, Subject, new_case
-from skillcomply.runs.model import Edited, Place
+from skillcomply.pipeline.subjects import Agenda, Sources, Subject, new_case, too_large
+from skillcomply.runs.model import Edited, Place, Ruling
 from skillcomply.targets.bundle import load_version
 from skillcomply.targets.changes import Change, find_changes
 from skillcomply.targets.companions import Neighbours
 from skillcomply.targets.edits import Edit
 from skillcomply.targets.git import Repository
 from skillcomply.targets.model import Version
-from skillcomply.targets.tree import CommitTree, DiskTree, Tree
+from skillcomply.targets.tree import CommitTree, DiskTree, TooLargeError, Tree
 from skillcomply.text import one_line
 
-_LIST_ITEM = re.compile(r"^\s*(?:[-*+]|\d+[.)]|#{2,} +(?:Step )?\d+[.:)]?) +(\S.*)", re.MULTILINE)
+_LIST_ITEM = re.compile(
+    r"^[ \t]*(?:[-*+]|\d+[.)]|#{2,} +(?:Step )?\d+[.:)]?) +(\S.*)", re.MULTILINE
+)
 _MOST_LISTED = 12
 _ON_BASE = " on the base branch (mend it in a pull request that changes no target)"
 
@@ -44,10 +47,11 @@ class Comparison:
     def of(cls, repository: Repository, base: str, head: str | None) -> "Comparison":
         """Without `head`, the working tree is head."""
         tip, head_commit = repository.commit(base), repository.commit(head or "HEAD")
+        tip_tree, fork = CommitTree(repository, tip), repository.merge_base(tip, head_commit)
         return cls(
             repository,
-            CommitTree(repository, tip),
-            CommitTree(repository, repository.merge_base(tip, head_commit)),
+            tip_tree,
+            tip_tree if fork == tip else CommitTree(repository, fork),
             CommitTree(repository, head_commit) if head else DiskTree(repository.root, repository),
         )
 
@@ -64,7 +68,7 @@ class Comparison:
 
     @cached_property
     def changes(self) -> list[Change]:
-        return find_changes(self.base, self.head, self.settings.exclude)
+        return find_changes(self.base, self.head, self.settings.exclude, self.settings.include)
 
     @property
     def head_commit(self) -> str | None:
@@ -84,8 +88,10 @@ class Comparison:
         agent = agent_named(settings.agent)
         subjects = [self._subject(change, settings, agent) for change in self.changes]
         skip_importers(subjects)
+        skip_repeats(subjects)
         subjects = riskiest_first(subjects)
         keep_samples(subjects, settings.sample)
+        follow_samples(subjects)
         sources = Sources(Neighbours(self.base), Neighbours(self.head), self.tip)
         agenda = Agenda(settings, sources, subjects, self.base.commit, self.head_commit)
         review_proposals(agenda, self.base, self.head)
@@ -94,8 +100,32 @@ class Comparison:
         return agenda
 
     def _subject(self, change: Change, settings: Settings, agent: Agent) -> Subject:
-        base = load_version(self.base, change.base) if change.base else None
-        head = load_version(self.head, change.head) if change.head else None
+        old_path = (change.base or change.target).path
+        try:
+            head = load_version(self.head, change.head) if change.head else None
+        except TooLargeError as error:
+            subject = too_large(change.target, settings, error)
+            policy = settings.policy_for(self._path_on_tip(old_path))
+            subject.update(change=change.kind, base_path=change.base and old_path, policy=policy)
+            return subject
+        try:
+            base = load_version(self.base, change.base) if change.base else None
+        except TooLargeError as error:
+            # The pull request that trims or deletes it must be able to pass.
+            subject = too_large(change.target, settings, error)
+            ruling = Ruling(verdict="skipped", reason=f"there is no base to compare with: {error}")
+            subject.update(change=change.kind, base_path=old_path, ruling=ruling)
+            return subject
+        return self._compared(change, base, head, settings, agent)
+
+    def _compared(
+        self,
+        change: Change,
+        base: Version | None,
+        head: Version | None,
+        settings: Settings,
+        agent: Agent,
+    ) -> Subject:
         old_path = (change.base or change.target).path
         path_on_tip = self._path_on_tip(old_path) if base else old_path
         pinned_as, pin = self._pin(path_on_tip)
@@ -137,7 +167,7 @@ class Comparison:
 
     @cached_property
     def _moves_on_tip(self) -> dict[str, str]:
-        changes = find_changes(self.base, self.tip)
+        changes = find_changes(self.base, self.tip, include=self.settings.include)
         return {each.base.path: each.head.path for each in changes if each.base and each.head}
 
     def _pin(self, path: str) -> tuple[str, Exam | None]:

@@ -1,7 +1,8 @@
 """What trials take from the user's repository: files for a scenario, and an image's recipe."""
 
 import posixpath
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 from skillcomply.config import Policy
 from skillcomply.errors import MeasurementError
@@ -12,15 +13,25 @@ from skillcomply.targets.bundle import folder_members
 from skillcomply.targets.companions import Neighbours
 from skillcomply.targets.formats import kind_by_path
 from skillcomply.targets.model import File, Version
-from skillcomply.targets.tree import Tree
+from skillcomply.targets.tree import TooLargeError, Tree
 from skillcomply.targets.trivia import EVALS
 
 _MOST_REPOSITORY_BYTES = 100 * 2**20
 
 
+@contextmanager
+def _within_limits() -> Iterator[None]:
+    """It fails this target alone."""
+    try:
+        yield
+    except TooLargeError as error:
+        raise MeasurementError(str(error)) from error
+
+
 def _file(tree: Tree, path: str) -> File | None:
     real = tree.real_file(posixpath.normpath(path))
-    return tree.file(real) if real and not real.startswith(PIN_FOLDER) else None
+    with _within_limits():
+        return tree.file(real) if real and not real.startswith(PIN_FOLDER) else None
 
 
 def _is_private(path: str) -> bool:
@@ -48,6 +59,7 @@ def own_image(tree: Tree, policy: Policy) -> Image | None:
     return Image(dockerfile=name, context={path: file for path, file in files.items() if file})
 
 
+@_within_limits()
 def repository_without(neighbours: Neighbours, versions: Sequence[Version]) -> dict[str, File]:
     """A whole tree, less agents' configuration and every copy or translation of the target."""
     names = {(version.target.kind, version.target.name) for version in versions}

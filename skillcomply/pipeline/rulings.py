@@ -7,6 +7,8 @@ from skillcomply.exam.world import Needs
 from skillcomply.pipeline.subjects import Subject
 from skillcomply.runs.model import Ruling
 from skillcomply.targets.changes import Change
+from skillcomply.targets.formats import is_where_its_agent_looks
+from skillcomply.targets.model import Target
 from skillcomply.targets.trivia import why_trivial
 
 
@@ -22,7 +24,8 @@ def ruling_for(subject: Subject, change: Change, agent: Agent, settings: Setting
         return _skipped("deleted, so there is nothing to run")
     if base and head:
         was, now = agent.scope(base), agent.scope(head)
-        if was is not None and now is None:
+        old, new = (_is_in_place(each.target) for each in (base, head))
+        if now is None and (was is not None or (old and not (new or head.is_published))):
             return _regressed("it is no longer in a folder that the agent reads")
         if subject.pin and was == "" and now:
             return _regressed(f"it has a pinned exam, and now loads only for work in {now}")
@@ -33,6 +36,10 @@ def ruling_for(subject: Subject, change: Change, agent: Agent, settings: Setting
         return _skipped(f"{moved}, with its content unchanged")
     trivial = None if settings.measure_trivia else why_trivial(subject.edit)
     return _skipped(trivial) if trivial else None
+
+
+def _is_in_place(target: Target) -> bool:
+    return any(map(is_where_its_agent_looks, (target.path, *target.aliases)))
 
 
 def _regressed(reason: str) -> Ruling:

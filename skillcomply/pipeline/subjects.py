@@ -6,16 +6,18 @@ from functools import cached_property
 
 from skillcomply.config import Settings
 from skillcomply.digest import digest
+from skillcomply.errors import InputError
 from skillcomply.exam.model import Exam
 from skillcomply.exam.pins import read_pin
 from skillcomply.gate.evidence import SIDES
+from skillcomply.pipeline.repeats import skip_repeats
 from skillcomply.runs.folder import slug
-from skillcomply.runs.model import Case, Texts
+from skillcomply.runs.model import Case, Ruling, Texts
 from skillcomply.targets.bundle import load_version
 from skillcomply.targets.companions import Neighbours
 from skillcomply.targets.edits import Edit
 from skillcomply.targets.model import Target, Version
-from skillcomply.targets.tree import DiskTree, Tree
+from skillcomply.targets.tree import DiskTree, TooLargeError, Tree
 
 
 @dataclass
@@ -78,8 +80,15 @@ def new_case(target: Target, head: Version | None, settings: Settings, role: str
         folder=f"{slug(target.name)}-{digest(target.path, role)[:8]}",
         content=digest(target.path, head and head.digest),
         policy=settings.policy_for(target.path),
-        notes=tuple(f"In {target.path}, {problem}." for problem in target.problems if head),
+        notes=tuple(f"{problem}." for problem in target.problems if head),
     )
+
+
+def too_large(target: Target, settings: Settings, error: InputError) -> Subject:
+    """It is refused by itself, so that the others are still measured."""
+    subject = Subject(new_case(target, None, settings), None, None)
+    subject.update(ruling=Ruling(verdict="not_measured", reason=str(error).rstrip(".")))
+    return subject
 
 
 def as_it_stands(tree: Tree, target: Target, settings: Settings, pin: Exam | None) -> Subject:
@@ -88,7 +97,15 @@ def as_it_stands(tree: Tree, target: Target, settings: Settings, pin: Exam | Non
 
 
 def agenda_for(tree: Tree, targets: Sequence[Target], settings: Settings) -> Agenda:
-    subjects = [as_it_stands(tree, each, settings, read_pin(tree, each.path)) for each in targets]
+    subjects = []
+    for target in targets:
+        try:
+            subjects.append(as_it_stands(tree, target, settings, read_pin(tree, target.path)))
+        except TooLargeError as error:
+            if len(targets) == 1:
+                raise
+            subjects.append(too_large(target, settings, error))
+    skip_repeats(subjects)
     # A scenario that starts from the repository must not get untracked files, such as .env.
     committed = tree.committed() if isinstance(tree, DiskTree) else tree
     return Agenda(settings, Sources(Neighbours(committed), Neighbours(tree), tree), subjects)

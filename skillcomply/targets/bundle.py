@@ -3,61 +3,63 @@
 import posixpath
 import re
 
-from skillcomply.errors import InputError
-from skillcomply.targets.imports import imported_paths
+from skillcomply.targets.formats import Format
+from skillcomply.targets.imports import follow_imports
 from skillcomply.targets.model import File, Target, Version
 from skillcomply.targets.plugins import is_listed, plugin_name, plugin_root
-from skillcomply.targets.tree import Tree
-from skillcomply.text import decode
+from skillcomply.targets.tree import MOST_FILE_BYTES, MOST_TEXT_BYTES, TooLargeError, Tree
 
-_MOST_BYTES = 100 * 2**20
+MOST_FILES = 10_000
 _MOST_LINKED_FOLDERS = 3  # one inside another
-_IMPORT_DEPTH = 5  # Claude Code's limit
 # When the skill is the whole repository, these are not part of it.
-_REPOSITORY_OWN = re.compile(r"\.github/|\.claude/|(CLAUDE|AGENTS|GEMINI)\.md$")
+REPOSITORY_OWN = re.compile(
+    r"\.(github|claude|cursor|gemini)/|((CLAUDE|CLAUDE\.local|AGENTS|GEMINI)\.md|\.cursorrules)$"
+)
+_REMEDY = "Move some out, or list the target under `exclude` in the settings."
 
 
-def members(tree: Tree, target: Target) -> dict[str, str]:
+def members(tree: Tree, path: str, format: Format) -> dict[str, str]:
     """Each path of the target, with the path that holds its content once links are followed."""
-    if target.format == "skill":
-        paths = folder_members(tree, target.folder)
-        return {path: real for path, real in paths.items() if not _REPOSITORY_OWN.match(path)
-                or target.folder}  # fmt: skip
-    found: dict[str, str] = {}
-    pending = [target.path]
-    for _ in range(1 + _IMPORT_DEPTH if target.kind == "rule" else 1):
-        fresh = {path: real for path in pending if (real := tree.installable(path))}
-        found |= fresh
-        texts = ((decode(tree.read(real)), path) for path, real in fresh.items())
-        imported = (name for text, path in texts for name in imported_paths(text, path))
-        pending = [path for path in imported if path not in found]
-    return found
+    if format != "skill":
+        return follow_imports(tree, path, format).files
+    folder = posixpath.dirname(path)
+    found = folder_members(tree, folder)
+    return {name: real for name, real in found.items() if folder or not REPOSITORY_OWN.match(name)}
 
 
 def folder_members(tree: Tree, folder: str) -> dict[str, str]:
-    return _folder_members(tree, folder, folder, _MOST_LINKED_FOLDERS)
-
-
-def _folder_members(tree: Tree, shown_as: str, folder: str, links_left: int) -> dict[str, str]:
-    found = {}
-    for path in tree.under(folder):
-        shown = posixpath.join(shown_as, path.removeprefix(folder).lstrip("/"))
-        if real := tree.installable(path):
-            found[shown] = real
-        elif links_left and (linked := tree.resolve(path)) and not path.startswith(linked + "/"):
-            found |= _folder_members(tree, shown, linked, links_left - 1)
-    return found
+    found: dict[str, str] = {}
+    pending, through_links = [(folder, folder, _MOST_LINKED_FOLDERS)], 0
+    while pending:
+        shown_as, start, links_left = pending.pop()
+        through_links += 0 if shown_as == start else len(tree.under(start))
+        if through_links > MOST_FILES:  # links to folders of links multiply
+            raise TooLargeError(
+                f"The links in {folder or '.'}/ lead to more than {MOST_FILES:,} files. {_REMEDY}"
+            )
+        for path in tree.under(start):
+            shown = posixpath.join(shown_as, path.removeprefix(start).lstrip("/"))
+            if real := tree.installable(path):
+                found[shown] = real
+            elif (
+                links_left and (linked := tree.resolve(path)) and not path.startswith(linked + "/")
+            ):
+                pending.append((shown, linked, links_left - 1))
+    return dict(sorted(found.items()))
 
 
 def load_version(tree: Tree, target: Target) -> Version:
+    paths = members(tree, target.path, target.format)
+    if len(paths) > MOST_FILES:
+        raise TooLargeError(f"{target.path} has more than {MOST_FILES:,} files. {_REMEDY}")
     files, size = {target.path: File(content=b"")}, 0
-    for path, real in members(tree, target).items():
-        files[path] = tree.file(real)
+    for path, real in paths.items():
+        is_parsed = path == target.path or target.format != "skill"
+        files[path] = tree.file(real, MOST_TEXT_BYTES if is_parsed else MOST_FILE_BYTES)
         size += len(files[path].content)
-        if size > _MOST_BYTES:
-            raise InputError(
-                f"{target.path} and its files hold more than {_MOST_BYTES >> 20} MB. Move the "
-                "large files out, or list the target under `exclude` in the settings."
+        if size > MOST_FILE_BYTES:
+            raise TooLargeError(
+                f"{target.path} and its files hold more than {MOST_FILE_BYTES >> 20} MB. {_REMEDY}"
             )
     root = plugin_root(tree, target.path)
     plugin = None if root is None else plugin_name(tree, root)

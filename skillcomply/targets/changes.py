@@ -1,16 +1,20 @@
 """Which targets differ between two trees."""
 
+import posixpath
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from functools import cache
 
+from skillcomply.errors import InputError
 from skillcomply.frozen import Frozen
-from skillcomply.patterns import covers
 from skillcomply.targets.bundle import members
-from skillcomply.targets.discover import describe, discover
-from skillcomply.targets.formats import MEMORY_FILES
+from skillcomply.targets.copies import mark_copies
+from skillcomply.targets.discover import describe, surveyed
+from skillcomply.targets.formats import FORMATS, MEMORY_FILES, Format
 from skillcomply.targets.hooks import changed_hooks
 from skillcomply.targets.model import ChangeKind, Target
-from skillcomply.targets.tree import Tree
+from skillcomply.targets.survey import Survey
+from skillcomply.targets.tree import MOST_TEXT_BYTES, TooLargeError, Tree, below
 from skillcomply.text import decode
 
 _ALIKE = 0.5  # git's own threshold for a rename
@@ -35,61 +39,98 @@ class Change(Frozen):
         return "added" if self.head else "removed"
 
 
-def find_changes(base: Tree, head: Tree, exclude: Sequence[str] = ()) -> list[Change]:
-    before = {target.path: target for target in discover(base, exclude)}
-    after = {target.path: target for target in discover(head)}
-    for path in before.keys() - after.keys():
-        # A file that lost the header which marked it as a target has changed, not gone.
-        if head.mode(path) not in (None, "link"):
-            after[path] = describe(head, path, before[path].kind)
-    # On both sides, or a new SKILL.md could hide an edit to the folder that it is put in.
-    skills = {after[p].folder for p in before.keys() & after.keys() if after[p].format == "skill"}
-
-    pairs = [(before[path], after[path]) for path in before.keys() & after.keys()]
-    removed = {path: before[path] for path in before.keys() - after.keys()}
-    # An excluded path counts as the end of a move, so that moving there escapes no check.
-    fresh = after.keys() - before.keys()
-    added = {path: after[path] for path in fresh if not (covers(exclude, path) and base.mode(path))}
-    pairs += [(removed.pop(a), added.pop(b)) for a, b in _pair(base, head, removed, added, added)]
-    hooks = changed_hooks(base, head, pairs)
-    changes = [
-        Change(base=old, head=new, hooks=hooks.get(new.path, {}))
-        for old, new in pairs
-        if new.path in hooks
-        or set(old.aliases) - set(new.aliases)
-        or _fingerprint(base, old, skills) != _fingerprint(head, new, skills)
-    ]
-    strays = _stray_files(base, head, after.values()) if removed else []
-    moves = dict(_pair(base, head, removed, strays, {}))
-    changes += [
-        Change(base=old, head=None, moved_to=moves.get(old.path)) for old in removed.values()
-    ]
-    changes += [
-        Change(base=None, head=new) for new in added.values() if not covers(exclude, new.path)
-    ]
+def find_changes(
+    base: Tree, head: Tree, exclude: Sequence[str] = (), include: Sequence[str] = ()
+) -> list[Change]:
+    differences = base.differences(head)
+    if not differences:
+        return []
+    changes = _Search(Survey(base, include), Survey(head, include), exclude, differences).changes()
+    heads = mark_copies(head, [change.head for change in changes if change.head])
+    marked = {target.path: target for target in heads}
+    changes = [c.model_copy(update={"head": c.head and marked[c.head.path]}) for c in changes]
     return sorted(changes, key=lambda change: change.target.path)
 
 
-def _fingerprint(tree: Tree, target: Target, skills: set[str]) -> dict[str, tuple[object, ...]]:
-    """A skill inside another answers for its own files."""
-    start = len(target.folder)
+class _Search:
+    """Works on paths, and reads only the targets that may have changed."""
 
-    def is_inner(path: str) -> bool:
-        folders = (path[:end] for end, each in enumerate(path) if each == "/" and end > start)
-        return target.format == "skill" and not skills.isdisjoint(folders)
+    def __init__(self, old: Survey, new: Survey, exclude: Sequence[str], differing: set[str]):
+        self._old, self._new, self._exclude = old, new, exclude
+        self._differing = sorted(differing)
+        self._before = {p: each for p, each in old.formats.items() if old.is_selected(p, exclude)}
+        # A file that lost the header which marked it as a target has changed, not gone.
+        unmarked = (p for p in self._before.keys() - new.formats.keys() if new.tree.mode(p))
+        self._after = new.formats | {p: self._before[p] for p in unmarked if p not in new.links}
+        self._kept = self._before.keys() & self._after.keys()
+        # On both sides, or a new SKILL.md could hide an edit to the folder that it is put in.
+        self._skills = {posixpath.dirname(p) for p in self._kept if self._after[p] == "skill"}
 
-    return {
-        path: (tree.mode(real), tree.blob_id(real))
-        for path, real in members(tree, target).items()
-        if not is_inner(path)
-    }
+    def changes(self) -> list[Change]:
+        base, head = self._old.tree, self._new.tree
+        removed = {path: surveyed(self._old, path) for path in self._before.keys() - self._kept}
+        # An excluded path counts as the end of a move, so that moving there escapes no check.
+        fresh = self._after.keys() - self._kept
+        added = {p: self._head(p) for p in fresh if self._is_selected(p) or not base.mode(p)}
+        moves = _pair(base, head, removed, added, added)
+        for old, new in moves:
+            del removed[old], added[new]
 
+        pairs = [*((path, path) for path in sorted(self._kept)), *moves]
+        hooks = changed_hooks(base, head, pairs, self._may_differ, lambda p: self._head(p).name)
+        changes = [
+            Change(base=surveyed(self._old, old), head=self._head(new), hooks=hooks.get(new, {}))
+            for old, new in pairs
+            if new in hooks or old != new or self._differs(new)
+        ]
+        strays = dict(_pair(base, head, removed, self._stray_files() if removed else [], {}))
+        changes += [Change(base=t, head=None, moved_to=strays.get(p)) for p, t in removed.items()]
+        return changes + [
+            Change(base=None, head=t) for p, t in added.items() if self._is_selected(p)
+        ]
 
-def _stray_files(base: Tree, head: Tree, targets: Iterable[Target]) -> list[str]:
-    """New Markdown files that belong to no target."""
-    owned = {path for target in targets for path in members(head, target)}
-    new = (path for path in head.under() if ".md" in path.lower() and not base.mode(path))
-    return [path for path in new if path not in owned]
+    def _is_selected(self, path: str) -> bool:
+        return self._new.is_selected(path, self._exclude)
+
+    def _head(self, path: str) -> Target:
+        kind = FORMATS[self._after[path]].kind
+        return describe(self._new.tree, path, kind, self._new.aliases(path))
+
+    def _may_differ(self, folder: str) -> bool:
+        return bool(below(self._differing, folder) or self._new.links_under(folder))
+
+    def _differs(self, path: str) -> bool:
+        format, folder = self._after[path], posixpath.dirname(path)
+        if set(self._old.aliases(path)) - set(self._new.aliases(path)):
+            return True
+        if format == "skill" and not self._may_differ(folder):
+            return False
+        old, new = (self._fingerprint(each.tree, path, format) for each in (self._old, self._new))
+        return old != new
+
+    def _fingerprint(self, tree: Tree, path: str, format: Format) -> dict[str, object]:
+        """A skill inside another answers for its own files."""
+        start = len(posixpath.dirname(path))
+
+        def is_inner(part: str) -> bool:
+            folders = (part[:end] for end, each in enumerate(part) if each == "/" and end > start)
+            return format == "skill" and not self._skills.isdisjoint(folders)
+
+        try:
+            parts = members(tree, path, format)
+        except TooLargeError:
+            own = tree.under(posixpath.dirname(path)) if format == "skill" else [path]
+            return {"": "too large"} | {part: tree.stamp(part) for part in own}
+        return {part: tree.stamp(real) for part, real in parts.items() if not is_inner(part)}
+
+    def _stray_files(self) -> list[str]:
+        """New Markdown files that belong to no target."""
+        base, head = self._old.tree, self._new.tree
+        new = {path for path in self._differing if ".md" in path.lower() and not base.mode(path)}
+        for path, format in self._after.items() if new else ():
+            with suppress(TooLargeError):
+                new -= members(head, path, format).keys()
+        return sorted(new)
 
 
 def _pair(
@@ -103,7 +144,11 @@ def _pair(
 
     @cache
     def lines(tree: Tree, path: str) -> frozenset[str]:
-        return frozenset(decode(tree.read_if_present(path) or b"").split("\n")) - {"", "---"}
+        try:
+            text = decode(tree.read_if_present(path, MOST_TEXT_BYTES) or b"")
+        except InputError:
+            return frozenset()
+        return frozenset(text.split("\n")) - {"", "---"}
 
     def likeness(old: Target, path: str) -> float:
         was, now = lines(base, old.path), lines(head, path)
@@ -112,9 +157,16 @@ def _pair(
         namesake = new and (new.kind, new.name) == (old.kind, old.name)
         return shared + (_ALIKE if namesake and old.name not in MEMORY_FILES else 0)
 
-    scored = [(likeness(old, new), old.path, new) for new in new_paths for old in removed.values()]
+    alike = (
+        (score, old.path, new)
+        for new in new_paths
+        for old in removed.values()
+        if (score := likeness(old, new)) >= _ALIKE
+    )
     pairs: dict[str, str] = {}
-    for _, old, new in sorted((each for each in scored if each[0] >= _ALIKE), reverse=True):
-        if old not in pairs and new not in pairs.values():
+    taken = set()
+    for _, old, new in sorted(alike, reverse=True):
+        if old not in pairs and new not in taken:
             pairs[old] = new
+            taken.add(new)
     return list(pairs.items())

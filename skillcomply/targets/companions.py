@@ -8,25 +8,29 @@ from dataclasses import dataclass
 from functools import cached_property
 from urllib.parse import unquote
 
+from skillcomply.errors import MeasurementError
 from skillcomply.patterns import covers
 from skillcomply.targets import plugins
 from skillcomply.targets.bundle import folder_members, load_version
 from skillcomply.targets.discover import discover
-from skillcomply.targets.formats import MEMORY_FILES, SKILL_FILE
+from skillcomply.targets.formats import SKILL_FILE
 from skillcomply.targets.model import File, Target, Version
-from skillcomply.targets.tree import Tree
+from skillcomply.targets.tree import TooLargeError, Tree
 from skillcomply.targets.trivia import EVALS
 
 _MOST_PLUGIN_BYTES = 30 * 2**20
 _MOST_MENTIONED = 12
+_PROJECTS_OWN = ("CLAUDE.md", "CLAUDE.local.md", "AGENTS.md")
 # They serve the plugin's repository, and are no part of what it does.
 _FOR_ITS_AUTHORS = re.compile(r"\.(?!claude-plugin/)|tests?/|node_modules/|[A-Z_-]+(\.md)?$")
 _PLUGIN_EVALS = re.compile(r"([^/]+/[^/]+/(.*/)?)?evals/")
 _COMPONENTS = re.compile(r"(\.claude-plugin|skills|agents|commands|hooks|scripts|bin|lib)/")
-_LINK = re.compile(r"\]\(([^)\s#:]+)(?:#[^)]*)?\)|`([^`\s:]+\.md)`")
+# Every repeat is bounded, or one endless word would take quadratic time.
+_LINK = re.compile(r"\]\(([^()\s#:]{1,300})(?:#[^()]{0,300})?\)|`([^`\s:]{1,300}\.md)`")
+_WORD = r"[\w-]{1,100}+"
 _NAME = re.compile(
-    r"`/?([\w-]+)`|\*\*([\w-]+)\*\*|\b[\w-]+:([\w-]+)|(?<![\w./])/([\w-]+)(?![\w./])"
-    r"|([\w-]+) (?:skill|agent|subagent)\b"
+    rf"`/?({_WORD})`|\*\*({_WORD})\*\*|(?<![\w-]){_WORD}:({_WORD})"
+    rf"|(?<![\w./])/({_WORD})(?![./])|(?<![\w-])({_WORD}) (?:skill|agent|subagent)\b"
 )
 
 
@@ -57,9 +61,15 @@ class Neighbours:
     def company(self, plugin_root: str | None, paths: Iterable[str]) -> Company:
         """Those of `paths` that this tree has."""
         plugin = None if plugin_root is None else self._plugin(plugin_root)
-        versions = (load_version(self.tree, self.targets[p]) for p in paths if p in self.targets)
+        versions = filter(None, (self._version(path) for path in paths if path in self.targets))
         outside = (each for each in versions if not plugin or each.plugin_root != plugin.root)
         return Company(plugin, tuple(outside))
+
+    def _version(self, path: str) -> Version | None:
+        try:
+            return load_version(self.tree, self.targets[path])
+        except TooLargeError:
+            return None
 
     def _plugin(self, root: str) -> Plugin | None:
         if root not in self._plugins and plugins.has_manifest(self.tree, root):
@@ -67,10 +77,11 @@ class Neighbours:
         return self._plugins.get(root)
 
     def _read_plugin(self, root: str) -> Plugin:
-        members = {
-            posixpath.relpath(path, root or "."): real
-            for path, real in folder_members(self.tree, root).items()
-        }
+        try:
+            paths = folder_members(self.tree, root)
+        except TooLargeError as error:
+            raise MeasurementError(str(error)) from error
+        members = {posixpath.relpath(path, root or "."): real for path, real in paths.items()}
         has_servers = ".mcp.json" in members or plugins.manifest(self.tree, root).get("mcpServers")
         left_out = ["the plugin's MCP servers"] if has_servers else []
         files, size = {}, 0
@@ -79,22 +90,27 @@ class Neighbours:
                 left_out.append(f"the plugin's other files, from {name} on")
                 break
             if not (_FOR_ITS_AUTHORS.match(name) or _PLUGIN_EVALS.match(name)):
-                files[name] = self.tree.file(members[name])
-                size += len(files[name].content)
+                try:
+                    files[name] = self.tree.file(members[name], _MOST_PLUGIN_BYTES)
+                    size += len(files[name].content)
+                except TooLargeError:
+                    left_out.append(f"the plugin's large files, such as {name}")
         return Plugin(root, plugins.wiring(self.tree, root) | files, tuple(left_out))
 
     def relied_on(self, version: Version) -> tuple[list[str], list[str]]:
         """The targets that it links to or names, and theirs in turn; and what must be left out."""
         direct, loose = self._mentions(version)
-        further = (self._mentions(load_version(self.tree, self.targets[p]))[0] for p in direct[:30])
-        found = dict.fromkeys([*direct, *(path for paths in further for path in paths)])
+        near = {path: self._version(path) for path in direct[:30]}
+        too_large = [path for path, each in near.items() if not each]
+        further = (path for each in near.values() if each for path in self._mentions(each)[0])
+        found = [path for path in dict.fromkeys([*direct, *further]) if path not in too_large]
         paths = [
             path
             for path in found
             if path != version.target.path
             if version.plugin is None or plugins.plugin_root(self.tree, path) != version.plugin_root
         ]
-        return paths[:_MOST_MENTIONED], paths[_MOST_MENTIONED:] + loose
+        return paths[:_MOST_MENTIONED], paths[_MOST_MENTIONED:] + too_large + loose
 
     def _mentions(self, version: Version) -> tuple[list[str], list[str]]:
         own, loose = version.target, []
@@ -143,7 +159,7 @@ class Neighbours:
         return [
             each.path
             for each in self.targets.values()
-            if each.kind == "rule" and (each.path in MEMORY_FILES or each.path.startswith(folders))
+            if each.kind == "rule" and (each.path in _PROJECTS_OWN or each.path.startswith(folders))
         ]
 
 

@@ -2,16 +2,17 @@
 
 import posixpath
 import re
+from functools import partial
 
 import yaml
 
 from skillcomply.targets.formats import FORMATS, MEMORY_FILES, SKILL_FILE, file_stem
-from skillcomply.targets.imports import replace_imports
+from skillcomply.targets.imports import MOST_DEPTH, replace_imports
 from skillcomply.targets.model import File, Version
 from skillcomply.text import one_line
 
 _GLOB_KEYS = {"rule": "paths", "cursor-rule": "globs", "copilot-instructions": "applyTo"}
-_GLOB = re.compile(r"(?:\{[^{}]*\}|[^,])+")  # a comma within braces parts no globs
+_GLOB = re.compile(r"(?:\{[^{}]*\}|[^,\n])+")  # a comma within braces parts no globs
 _EVERY_FILE = {"*", "**", "**/*"}
 _DESCRIPTION_CHARACTERS = 200
 
@@ -37,9 +38,13 @@ def globs(version: Version) -> tuple[str, ...]:
     format, header = version.target.format, version.header
     if format == "cursor-rule" and header.text("alwaysApply").lower() == "true":
         return ()
+    if header.fault and format != "cursor-rule":
+        return ()
     value = header.fields.get(_GLOB_KEYS.get(format, ""))
     items = [each for each in (value if isinstance(value, list) else [value]) if each]
-    found = [glob.strip(" \"'") for item in items for glob in _GLOB.findall(str(item))]
+    # A list of bare globs is not valid YAML, and comes here as text.
+    texts = (re.sub(r"\A\[(.*)\]\Z|^ *- ", r"\1", str(each), flags=re.MULTILINE) for each in items)
+    found = [glob.strip(" \"'") for text in texts for glob in _GLOB.findall(text)]
     return () if _EVERY_FILE.intersection(found) else tuple(filter(None, found))
 
 
@@ -64,16 +69,16 @@ def as_memory(version: Version) -> File:
         return version.parts[""]
     done = {version.target.path}
 
-    def expand(path: str) -> str | None:
+    def expand(depth: int, path: str) -> str | None:
         text = version.files[path].text if path in version.files else None
-        if text is None or path in done:
+        if text is None or path in done or depth > MOST_DEPTH:
             return None
         done.add(path)
-        return replace_imports(text, path, expand)
+        return replace_imports(text, path, partial(expand, depth + 1))
 
     confined = ", ".join(f"`{glob}`" for glob in globs(version))
     opening = f"The following applies to files that match {confined}.\n\n" if confined else ""
-    text = opening + replace_imports(body(version), version.target.path, expand)
+    text = opening + replace_imports(body(version), version.target.path, partial(expand, 1))
     return File(content=text.encode())
 
 

@@ -1,82 +1,78 @@
-"""Which files of a tree are targets."""
+"""The targets of a tree, each with its name and its problems."""
 
 import posixpath
-import re
 from collections.abc import Sequence
-from pathlib import PurePosixPath
 
-from skillcomply.patterns import covers
-from skillcomply.targets.formats import MEMORY_FILES, SKILL_FILE, Kind, file_stem, kind_by_path
+from skillcomply.errors import InputError
+from skillcomply.targets.bundle import MOST_FILES
+from skillcomply.targets.copies import mark_copies
+from skillcomply.targets.faults import faults_of
+from skillcomply.targets.formats import FORMATS, Format, Kind, file_stem
 from skillcomply.targets.header import header_of
-from skillcomply.targets.model import OUR_FOLDER, Target
-from skillcomply.targets.tree import Tree
+from skillcomply.targets.imports import follow_imports
+from skillcomply.targets.model import Target
+from skillcomply.targets.survey import Survey
+from skillcomply.targets.tree import MOST_TEXT_BYTES, Tree
 from skillcomply.text import decode, one_line
 
-_FOREIGN_FOLDERS = {OUR_FOLDER, "node_modules"}
-_SURELY_AN_AGENT = re.compile(r"(^|/)\.claude/agents/|^(plugins/[^/]+/)?agents/[^/]+$")
-_AGENT_HEADER_KEY = re.compile(r"^(name|tools|model):", re.MULTILINE)
+_MOST_PROBLEMS = 10
+_DANGLING = "it is a link to nothing in the repository"
 
 
-def discover(tree: Tree, exclude: Sequence[str] = (), folder: str = "") -> list[Target]:
-    paths = [path for path in tree.under(folder) if _FOREIGN_FOLDERS.isdisjoint(path.split("/"))]
-    links = {path: tree.resolve(path) for path in paths if tree.mode(path) == "link"}
-    skills = {posixpath.dirname(path) for path in paths if posixpath.basename(path) == SKILL_FILE}
-    kinds = {path: kind for path in paths if (kind := _kind(tree, path, skills))}
-    return [
-        describe(tree, path, kind, _aliases(path, links))
-        for path, kind in kinds.items()
-        if links.get(path) not in kinds and not covers(exclude, path)
-    ]
+def discover(
+    tree: Tree, exclude: Sequence[str] = (), folder: str = "", include: Sequence[str] = ()
+) -> list[Target]:
+    return targets_of(Survey(tree, include, folder), exclude)
 
 
-def _kind(tree: Tree, path: str, skill_folders: set[str]) -> Kind | None:
-    kind = kind_by_path(path)
-    if kind is None or path.endswith(SKILL_FILE):
-        return kind
-    if kind == "skill" and not re.search(r"(^|/)\.(claude|gemini)/commands/", path):
-        return None
-    if any(str(parent) in skill_folders for parent in PurePosixPath(path).parents):
-        return None
-    # A repository that is one skill can still have rules and agents of its own.
-    if "" in skill_folders and path not in MEMORY_FILES and not path.startswith(".claude/"):
-        return None
-    if kind == "agent" and not _SURELY_AN_AGENT.search(path):
-        opening = decode(tree.read_if_present(path) or b"")[:5000]
-        return kind if _AGENT_HEADER_KEY.search(opening) else None
-    return kind
+def targets_of(survey: Survey, exclude: Sequence[str]) -> list[Target]:
+    paths = (path for path in survey.formats if survey.is_selected(path, exclude))
+    return mark_copies(survey.tree, [surveyed(survey, path) for path in paths])
 
 
-def _aliases(path: str, links: dict[str, str | None]) -> tuple[str, ...]:
-    return tuple(
-        link + path.removeprefix(destination)
-        for link, destination in links.items()
-        if destination and (path == destination or path.startswith(destination + "/"))
-    )
+def surveyed(survey: Survey, path: str) -> Target:
+    return describe(survey.tree, path, FORMATS[survey.formats[path]].kind, survey.aliases(path))
 
 
 def describe(tree: Tree, path: str, kind: Kind, aliases: tuple[str, ...] = ()) -> Target:
-    file = PurePosixPath(path)
-    is_skill = file.name == SKILL_FILE
-    own_name = (file.parent.name or tree.name) if is_skill else file_stem(path)
-    content = tree.read_if_present(path)
-    header = header_of(path, decode(content or b""))
-    fault = None
-    if content is None:
-        fault = "it is a link to nothing in the repository"
-    elif is_skill or kind == "agent":
-        needed = (
-            ("description",) if is_skill or path.endswith(".agent.md") else ("name", "description")
-        )
-        absent = [f"the header has no {key}" for key in needed if not header.text(key)]
-        fault = header.fault or (absent[0] if absent else None)
-    problems = [fault] if fault else []
-    if header.repaired:
-        problems.append("the header has a value that needs quotes; strict loaders skip the file")
+    format = Target(path=path, kind=kind, name="", aliases=aliases).format
+    folder_name = posixpath.basename(posixpath.dirname(path)) or tree.name
+    name = folder_name if format == "skill" else file_stem(path)
+    fault, problems = None, []
+    try:
+        content = tree.read_if_present(path, MOST_TEXT_BYTES)
+        if content is None:
+            fault, problems = _DANGLING, [f"{path}: {_DANGLING}; it is not followed"]
+        else:
+            header = header_of(path, decode(content))
+            name = one_line(header.text("name"), 100) or name
+            faults = list(faults_of(format, content, header))
+            fault = next((each.what for each in faults if each.is_of_header), None)
+            problems = [each.in_file(path) for each in faults]
+            if format == "skill" or b"@" in content:
+                problems += _problems_of_parts(tree, path, format)
+    except InputError as error:  # one file that can't be read must not hide the others
+        problems.append(str(error).rstrip("."))
+    if (more := len(problems) - _MOST_PROBLEMS) > 0:
+        problems[_MOST_PROBLEMS:] = [f"{path} has {more} more problems"]
     return Target(
         path=path,
         kind=kind,
-        name=one_line(header.text("name"), 100) or own_name,
+        name=name,
         problems=tuple(problems),
         header_fault=fault,
         aliases=aliases,
     )
+
+
+def _problems_of_parts(tree: Tree, path: str, format: Format) -> list[str]:
+    if format != "skill":
+        return follow_imports(tree, path, format).problems
+    parts = tree.under(posixpath.dirname(path))
+    if len(parts) > MOST_FILES:
+        return [f"{path} has more than the limit of {MOST_FILES:,} files"]
+    return [
+        f"{part} is a link out of the repository, or a loop; it is left out"
+        for part in parts
+        if tree.mode(part) == "link" and tree.resolve(part) is None
+    ]

@@ -1,5 +1,6 @@
 """The sorts of instruction file, and how a path shows which one it is."""
 
+import re
 from typing import Literal, NamedTuple
 
 Kind = Literal["skill", "rule", "agent"]
@@ -58,7 +59,11 @@ _BY_ENDING: dict[str, Format] = {
     ".agent.md": "copilot-agent",
 }
 _BY_FOLDER: dict[str, Format] = {"rules": "rule", "agents": "agent", "commands": "command"}
-_PAGES_FOR_PEOPLE = {"readme", "changelog", "license", "contributing"}
+_PAGES_FOR_PEOPLE = {"changelog.md", "license.md", "contributing.md"}
+_OTHER_AGENTS_PLACES = re.compile(
+    r"(^|/)(\.cursor/(rules/.+|commands/.+)|\.cursorrules|GEMINI\.md|\.gemini/commands/.+"
+    r"|\.github/(copilot-instructions\.md|(instructions|agents|prompts)/.+))$"
+)
 
 
 def format_by_path(path: str) -> Format | None:
@@ -68,15 +73,27 @@ def format_by_path(path: str) -> Format | None:
         return _BY_NAME[name]
     if name.endswith(".toml"):
         return "gemini-command" if "commands" in folders else None
-    for ending, format in _BY_ENDING.items():
-        # Claude Code takes any Markdown in its own folders as it is.
-        if name.endswith(ending) and not (".claude" in folders and name.endswith(".md")):
-            return format
-    if not name.endswith(".md") or name.lower().partition(".")[0] in _PAGES_FOR_PEOPLE:
+    if not name.endswith((".md", ".mdc")) or name.lower().startswith("readme."):
         return None
+    # Claude Code takes any Markdown in its own folders as it is.
+    if ".claude" in folders and name.endswith(".md"):
+        return _by_folder(folders)
+    for ending, format in _BY_ENDING.items():
+        if name.endswith(ending):
+            return format
     if name.endswith(".prompt.md") and folders[-2:] == [".github", "prompts"]:
         return "command"
-    return _by_folder(folders)
+    found = _by_folder(folders)
+    return None if found != "command" and is_page_for_people(name) else found
+
+
+def is_page_for_people(name: str) -> bool:
+    return name.lower() in _PAGES_FOR_PEOPLE or name.lower().startswith("readme.")
+
+
+def is_where_its_agent_looks(path: str) -> bool:
+    """For the formats of Cursor, Copilot and Gemini CLI."""
+    return bool(_OTHER_AGENTS_PLACES.search(path))
 
 
 def _by_folder(folders: list[str]) -> Format | None:

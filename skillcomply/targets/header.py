@@ -1,31 +1,43 @@
-"""The YAML header of an instruction file, read as leniently as Claude Code reads it."""
+"""The header of an instruction file, read as leniently as the agents read it."""
 
 import json
 import re
 import tomllib
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import Any
 
 import yaml
 
-from skillcomply.yamlfile import TextLoader
+from skillcomply.yamlfile import LimitError, Limits, load_text
 
-_HEADER = re.compile(r"\A---[ \t]*\n(.*?)^---[ \t]*$\n?", re.DOTALL | re.MULTILINE)
-_MISPLACED = re.compile(r"^---[ \t]*\n(?:name|description):", re.MULTILINE)
-_UNQUOTED_VALUE = re.compile(r"^([\w-]+):[ \t]+([^\s\"'|>].*)$", re.MULTILINE)
+_MOST_CHARACTERS = 64 * 2**10
+_LIMITS = Limits(values=10_000, characters=4 * _MOST_CHARACTERS)
+
+_OPENING = re.compile(r"---[ \t]*\n")
+_CLOSING = re.compile(r"^---[ \t]*$\n?", re.MULTILINE)
+_KEYS = "name|description|paths|globs|applyTo|alwaysApply"
+_MISPLACED = re.compile(rf"^[ \t]*---[ \t]*\n(?:[\w-]+:.*\n){{0,20}}?(?:{_KEYS}):", re.MULTILINE)
+_OPENING_CHARACTERS = 4000  # a licence may stand above the header
+_ENTRY = re.compile(r"^(?=[\w-]+:(?:\s|$))", re.MULTILINE)
+_VALUE = re.compile(r"^([\w-]+:[ \t]+|[ \t]*- +)([^\s|>].*)$", re.MULTILINE)
 
 
 @dataclass(frozen=True)
 class Header:
     body: str
     fields: dict[str, Any] = field(default_factory=dict)
-    fault: str | None = None  # why no field could be read
-    repaired: bool = False  # only a lenient reader gets the fields
+    fault: str | None = None  # why a YAML reader gets no field
+    fault_line: int = 1
+    is_salvaged: bool = False  # despite the fault, `fields` were read line by line
+    unquoted: tuple[tuple[int, str], ...] = ()  # the line and key of each value that needs quotes
 
     def text(self, key: str) -> str:
         value = self.fields.get(key)
         return " ".join(str(value).split()) if value else ""
+
+
+NO_HEADER = "there is no header"
 
 
 def header_of(path: str, text: str) -> Header:
@@ -37,41 +49,78 @@ def _read_toml(text: str) -> Header:
     try:
         fields = tomllib.loads(text)
     except (ValueError, RecursionError) as error:
-        return Header(text, fault=f"it is not valid TOML ({error})")
-    prompt = fields.pop("prompt", None)
-    return (
-        Header(prompt, fields)
-        if isinstance(prompt, str)
-        else Header(text, fault="it has no prompt")
-    )
+        line = re.search(r"at line (\d+)", str(error))
+        return Header(text, fault="it is not valid TOML", fault_line=int(line[1]) if line else 1)
+    prompt, description = fields.get("prompt"), fields.get("description")
+    if not isinstance(prompt, str):
+        return Header(text, fault="it has no prompt")
+    return Header(prompt, {"description": description} if isinstance(description, str) else {})
 
 
 def read_header(text: str) -> Header:
-    match = _HEADER.match(text)
-    if not match:
-        if text.startswith("---"):
-            return Header(text, fault="the header is never closed with `---`")
-        if _MISPLACED.search(text[:2000]):
-            return Header(text, fault="the header must start on line 1")
-        return Header(text, fault="there is no header")
-    body = text[match.end() :]
-    if (fields := _parse(match[1])) is not None:
-        return Header(body, fields)
-    if (fields := _parse(_UNQUOTED_VALUE.sub(_quote_if_needed, match[1]))) is not None:
-        return Header(body, fields, repaired=True)
-    return Header(body, fault="the header is not valid YAML")
+    opening = _OPENING.match(text)
+    closing = opening and _CLOSING.search(text, opening.end())
+    if opening and closing:
+        header = _read_fields(text[opening.end() : closing.start()])
+        return replace(header, body=text[closing.end() :])
+    if text.startswith("---"):
+        return Header(text, fault="the header is never closed with `---`")
+    if late := _MISPLACED.search(text[:_OPENING_CHARACTERS]):
+        line = text.count("\n", 0, late.start()) + 1
+        return Header(text, fault="the header must start on line 1", fault_line=line)
+    return Header(text, fault=NO_HEADER)
 
 
-@lru_cache(maxsize=8192)  # most headers are the same on both sides
+def _read_fields(source: str) -> Header:
+    if len(source) > _MOST_CHARACTERS:
+        return Header("", fault=f"the header is over the limit of {_MOST_CHARACTERS >> 10} KB")
+    try:
+        fields = _parse(source)
+        return _read_by_entry(source) if fields is None else Header("", fields)
+    except LimitError as error:
+        line = error.problem_mark.line + 2 if error.problem_mark else 1
+        return Header("", fault=f"the header is over the limit: {error.problem}", fault_line=line)
+
+
+def _read_by_entry(source: str) -> Header:
+    """Each key by itself, so that one bad value hides neither the others nor its own line."""
+    fields: dict[str, Any] = {}
+    unquoted, broken, line = [], [], 2
+    for entry in _ENTRY.split(source):
+        key, _, value = entry.partition(":")
+        read = _parse(entry)
+        if read is None and (read := _parse(_VALUE.sub(_quoted_if_needed, entry))) is not None:
+            unquoted.append((line, key))
+        if read is None:
+            broken.append(line + _first_unindented(entry))
+        fields |= read or ({key: value.strip()} if _ENTRY.match(entry) else {})
+        line += entry.count("\n")
+    if broken or not unquoted:
+        fault = "the header is not valid YAML"
+        return Header("", fields, fault, min(broken, default=2), is_salvaged=True)
+    return Header("", fields, unquoted=tuple(unquoted))
+
+
+def _first_unindented(entry: str) -> int:
+    """Of the lines that carry a value on; or else the key's own line."""
+    lines = entry.split("\n") if _ENTRY.match(entry) else []
+    return next((n for n, line in enumerate(lines) if n and re.match(r"[^ #-]", line)), 0)
+
+
+@lru_cache(maxsize=1024)  # a header is read for the list, and again for each version
 def _parse(source: str) -> dict[str, Any] | None:
     try:
-        fields = yaml.load(source, TextLoader)
-    except (yaml.YAMLError, RecursionError, ValueError):
+        fields = load_text(source, _LIMITS)
+    except LimitError:
+        raise
+    except yaml.YAMLError:
         return None
     return {} if fields is None else fields if isinstance(fields, dict) else None
 
 
-def _quote_if_needed(line: re.Match[str]) -> str:
-    if _parse(line[0]) is not None:
+def _quoted_if_needed(line: re.Match[str]) -> str:
+    value = line[2].strip()
+    is_meant_as_quoted = value[:1] in "\"'" and value[-1:] == value[:1]
+    if is_meant_as_quoted or _parse(f"key: {value}") is not None:
         return line[0]
-    return f"{line[1]}: {json.dumps(line[2].strip(), ensure_ascii=False)}"
+    return line[1] + json.dumps(value, ensure_ascii=False)

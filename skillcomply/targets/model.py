@@ -24,6 +24,8 @@ class Target(Frozen):
     problems: tuple[str, ...] = ()
     header_fault: str | None = None  # why an agent would drop it, or not see its description
     aliases: tuple[str, ...] = ()  # other paths that reach it through links
+    copy_of: str | None = None  # a target with the very same files
+    translation_of: str | None = None
 
     @property
     def folder(self) -> str:

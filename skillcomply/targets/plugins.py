@@ -7,28 +7,27 @@ from pathlib import PurePosixPath
 from typing import Any
 
 from skillcomply.targets.model import File
-from skillcomply.targets.tree import Tree
+from skillcomply.targets.tree import Tree, folders_of
 from skillcomply.text import decode
 
 MANIFEST = ".claude-plugin/plugin.json"
 
 _LOADED = re.compile(r"skills/[^/]+/SKILL\.md|(agents|commands)/.+\.md")
 _OWN_FILE = re.compile(r"CLAUDE_PLUGIN_ROOT\}?\\?\"?/([\w./-]+)")
-_RELATIVE_FILE = re.compile(r"(?:\.\./|\./|[)}\"']/)+((?:[\w-]+/)*[\w-]+\.\w+)")
-_NOT_FOR_HOOKS = (".", "skills/", "agents/", "evals/", "test", "node_modules/")
-_WIRING_KEYS = ("name", "hooks", "skills", "agents")
+_RELATIVE_FILE = re.compile(r"(?:\.\./|\./|[)}\"']/){1,20}((?:[\w-]+/){0,20}[\w-]+\.\w+)")
+_NOT_FOR_HOOKS = (".", "skills/", "agents/", "commands/", "evals/", "test", "node_modules/")
+_WIRING_KEYS = ("name", "hooks", "skills", "agents", "commands")
 
 
 def plugin_root(tree: Tree, path: str) -> str | None:
     """The folder of the plugin through which the agent would load this file."""
-    for folder in PurePosixPath(path).parents:
-        if tree.mode(str(folder / MANIFEST)):
-            root, inner = "" if str(folder) == "." else str(folder), posixpath.relpath(path, folder)
+    for root in (*folders_of(path), ""):
+        if has_manifest(tree, root):
+            inner = path.removeprefix(root).lstrip("/")
             if _LOADED.fullmatch(inner):
                 return root
-            listed = _paths(
-                manifest(tree, root), "skills" if path.endswith("SKILL.md") else "agents"
-            )
+            keys = ["skills"] if path.endswith("SKILL.md") else ["agents", "commands"]
+            listed = (place for key in keys for place in _paths(manifest(tree, root), key))
             if any(f"{inner}/".startswith(f"{place}/") for place in listed):
                 return root
     return None
@@ -52,7 +51,7 @@ def is_listed(tree: Tree, path: str) -> bool:
 
 
 def has_manifest(tree: Tree, root: str) -> bool:
-    return tree.mode(posixpath.join(root, MANIFEST)) is not None
+    return tree.mode(f"{root}/{MANIFEST}" if root else MANIFEST) is not None
 
 
 def manifest(tree: Tree, root: str) -> dict[str, Any]:

@@ -3,12 +3,13 @@
 import bisect
 import hashlib
 import os
-import posixpath
 import stat
 import subprocess
 import threading
 import weakref
 from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import IO, Literal, cast
@@ -21,7 +22,19 @@ Mode = Literal["file", "executable", "link"]
 
 _GIT_MODES: dict[bytes, Mode] = {b"100644": "file", b"100755": "executable", b"120000": "link"}
 _MOST_LINKS = 40
+_MOST_DEPTH = 256
 _UNLISTED_FOLDERS = {".git", "node_modules", ".venv", "__pycache__"}
+
+MOST_FILE_BYTES = 100 * 2**20
+MOST_TEXT_BYTES = 10 * 2**20  # of a file that is parsed
+
+
+class TooLargeError(InputError):
+    """Beyond one of the limits in docs/targets.md."""
+
+
+def _too_large(path: str, most: int) -> TooLargeError:
+    return TooLargeError(f"{path} is larger than the limit of {most >> 20} MB. Make it smaller.")
 
 
 class Tree(ABC):
@@ -37,7 +50,8 @@ class Tree(ABC):
     def under(self, folder: str = "") -> list[str]: ...
 
     @abstractmethod
-    def read(self, path: str) -> bytes: ...
+    def read(self, path: str, most: int = MOST_FILE_BYTES) -> bytes:
+        """Refuses a file of more than `most` bytes without reading it."""
 
     @abstractmethod
     def blob_id(self, path: str) -> str: ...
@@ -45,20 +59,20 @@ class Tree(ABC):
     def resolve(self, path: str) -> str | None:
         """The path with links followed; None if it leaves the tree or loops."""
         done: list[str] = []
-        pending, links = path.split("/"), 0
+        pending, links = path.split("/")[::-1], 0
         while pending:
-            part = pending.pop(0)
+            part = pending.pop()
             if part == "..":
                 if not done:
                     return None
                 done.pop()
-            elif part.lower() == ".git":
+            elif part.lower() == ".git" or len(done) > _MOST_DEPTH:
                 return None
-            elif self.mode(here := posixpath.join(*done, part)) == "link":
+            elif self.mode(here := "/".join((*done, part))) == "link":
                 destination, links = os.fsdecode(self.read(here)), links + 1
                 if destination.startswith("/") or links > _MOST_LINKS:
                     return None
-                pending[:0] = destination.split("/")
+                pending += destination.split("/")[::-1]
             elif part not in ("", "."):
                 done.append(part)
         return "/".join(done)
@@ -73,15 +87,30 @@ class Tree(ABC):
         real = self.real_file(path)
         return real if real and OUR_FOLDER not in real.split("/") else None
 
-    def file(self, real: str) -> File:
-        return File(content=self.read(real), executable=self.mode(real) == "executable")
+    def file(self, real: str, most: int = MOST_FILE_BYTES) -> File:
+        return File(content=self.read(real, most), executable=self.mode(real) == "executable")
 
-    def read_if_present(self, path: str) -> bytes | None:
+    def read_if_present(self, path: str, most: int = MOST_FILE_BYTES) -> bytes | None:
         real = self.real_file(path)
-        return self.read(real) if real else None
+        return self.read(real, most) if real else None
+
+    def differences(self, other: "Tree") -> set[str]:
+        """The paths that only one of the two has, or that they have in different versions."""
+        ours, theirs = set(self.under()), set(other.under())
+        both = ours & theirs
+        return (ours ^ theirs) | {path for path in both if self.stamp(path) != other.stamp(path)}
+
+    def stamp(self, path: str) -> tuple[Mode | None, str]:
+        return self.mode(path), self.blob_id(path)
 
 
-def _below(ordered_paths: list[str], folder: str) -> list[str]:
+def folders_of(path: str) -> Iterator[str]:
+    """From the innermost, and without the root."""
+    while path := path.rpartition("/")[0]:
+        yield path
+
+
+def below(ordered_paths: list[str], folder: str) -> list[str]:
     if not folder:
         return ordered_paths
     start = bisect.bisect_left(ordered_paths, folder + "/")
@@ -112,12 +141,12 @@ class CommitTree(Tree):
         return self._entries[path][0] if path in self._entries else None
 
     def under(self, folder: str = "") -> list[str]:
-        return _below(self._paths, folder)
+        return below(self._paths, folder)
 
     def blob_id(self, path: str) -> str:
         return self._entries[path][1]
 
-    def read(self, path: str) -> bytes:
+    def read(self, path: str, most: int = MOST_FILE_BYTES) -> bytes:
         with self._lock:
             ask, answer = cast(IO[bytes], self._reader.stdin), cast(IO[bytes], self._reader.stdout)
             ask.write(self.blob_id(path).encode() + b"\n")
@@ -125,6 +154,10 @@ class CommitTree(Tree):
             header = answer.readline().split()
             if len(header) != 3:
                 raise InputError(f"git lacks {path} of {self.commit[:7]}. Fetch that commit again.")
+            if int(header[2]) > most:
+                self._reader.kill()  # the next read starts another
+                del self._reader
+                raise _too_large(path, most)
             return answer.read(int(header[2]) + 1)[:-1]
 
 
@@ -134,6 +167,9 @@ class DiskTree(Tree):
     def __init__(self, root: Path, repository: Repository | None = None) -> None:
         self.name = root.name
         self.root, self._repository = root, repository
+        self._prefix = f"{root}/"  # pathlib would take most of the time of `list`
+        self._modes: dict[str, Mode | None] = {}
+        self._listings: dict[str, list[str]] = {}
 
     def committed(self) -> Tree:
         """Its last commit, or itself if it has none."""
@@ -142,12 +178,7 @@ class DiskTree(Tree):
 
     def _list(self, *options: str) -> list[str]:
         listing = self._repository.run("ls-files", "-z", *options) if self._repository else b""
-        return [os.fsdecode(line) for line in listing.split(b"\0")[:-1]]
-
-    @cached_property
-    def _paths(self) -> list[str]:
-        listed = set(self._list("--cached", "--others", "--exclude-standard"))
-        return sorted(path for path in listed if self.mode(path))
+        return os.fsdecode(listing).split("\0")[:-1]
 
     @cached_property
     def _unedited(self) -> dict[str, tuple[Mode, str]]:
@@ -162,8 +193,13 @@ class DiskTree(Tree):
         return entries
 
     def mode(self, path: str) -> Mode | None:
+        if path not in self._modes:
+            self._modes[path] = self._look_up(path)
+        return self._modes[path]
+
+    def _look_up(self, path: str) -> Mode | None:
         try:
-            bits = (self.root / path).lstat().st_mode
+            bits = os.lstat(self._prefix + path).st_mode
         except (OSError, ValueError):
             return None
         if stat.S_ISLNK(bits):
@@ -175,25 +211,41 @@ class DiskTree(Tree):
         return "executable" if bits & stat.S_IXUSR else "file"
 
     def under(self, folder: str = "") -> list[str]:
-        if self._repository:
-            return _below(self._paths, folder)
-        paths = []
-        for parent, folders, files in os.walk(self.root / folder):
-            folders[:] = [name for name in folders if name not in _UNLISTED_FOLDERS]
-            paths += [
-                Path(parent, name).relative_to(self.root).as_posix() for name in folders + files
-            ]
-        return sorted(path for path in paths if self.mode(path))
+        is_listed_whole = self._repository or "" in self._listings
+        start = "" if is_listed_whole else folder
+        if start not in self._listings:
+            in_git = self._list("--cached", "--others", "--exclude-standard")
+            found = set(in_git if self._repository else self._walk(start))
+            self._listings[start] = sorted(path for path in found if self.mode(path))
+        return below(self._listings[start], folder)
+
+    def _walk(self, start: str) -> Iterator[str]:
+        pending = [f"{start}/" if start else ""]
+        while pending:
+            folder = pending.pop()
+            with suppress(OSError), os.scandir(self._prefix + folder) as entries:
+                for entry in entries:
+                    if not entry.is_dir(follow_symlinks=False):
+                        yield folder + entry.name
+                    elif entry.name not in _UNLISTED_FOLDERS:
+                        pending.append(f"{folder}{entry.name}/")
 
     def blob_id(self, path: str) -> str:
         if path in self._unedited:
             return self._unedited[path][1]
-        content = self.read(path)
+        try:
+            content = self.read(path)
+        except TooLargeError:
+            return f"unread {path}"
         return hashlib.sha1(b"blob %d\0" % len(content) + content).hexdigest()
 
-    def read(self, path: str) -> bytes:
-        file = self.root / path
+    def read(self, path: str, most: int = MOST_FILE_BYTES) -> bytes:
         try:
-            return os.fsencode(file.readlink()) if file.is_symlink() else file.read_bytes()
+            if self.mode(path) == "link":
+                return os.fsencode((self.root / path).readlink())
+            with open(self._prefix + path, "rb", buffering=0) as file:  # noqa: PTH123
+                if os.fstat(file.fileno()).st_size > most:
+                    raise _too_large(path, most)
+                return file.readall()
         except OSError as error:
-            raise InputError(f"Cannot read {file}: {error.strerror}.") from error
+            raise InputError(f"Cannot read {self.root / path}: {error.strerror}.") from error

@@ -1,0 +1,96 @@
+"""What in a file's own bytes makes an agent drop it, or misread it."""
+
+import codecs
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from skillcomply.targets.formats import FORMATS, Format
+from skillcomply.targets.header import NO_HEADER, Header
+from skillcomply.targets.model import Version
+
+CLAUDE, CODEX, GEMINI = _EVERY_AGENT = ("claude-code", "codex", "gemini")
+
+_CODEX_READS_BYTES = 32 * 2**10
+_NEEDED_KEYS: dict[Format, tuple[str, ...]] = {
+    "skill": ("description",),
+    "agent": ("name", "description"),
+    "copilot-agent": ("description",),
+}
+_DROPPED = {
+    "skill": "Codex and Gemini CLI drop it, and Claude Code does not see its description",
+    "agent": "agents drop it",
+    "rule": "agents may ignore the header, and load the rule for every file",
+}
+
+
+@dataclass(frozen=True)
+class Fault:
+    line: int
+    what: str
+    effect: str
+    dropped_by: tuple[str, ...] = ()  # or offered without its description
+    is_of_header: bool = False
+
+    def in_file(self, path: str) -> str:
+        return f"{path}, line {self.line}: {self.what}; {self.effect}"
+
+
+def why_dropped(version: Version, agent_name: str) -> str | None:
+    """A fault of the main file's own that may keep it from this agent."""
+    faults = faults_of(version.target.format, version.parts[""].content, version.header)
+    return next((each.what for each in faults if agent_name in each.dropped_by), None)
+
+
+def faults_of(format: Format, content: bytes, header: Header) -> Iterator[Fault]:
+    yield from encoding_faults(content, is_skill=format == "skill")
+    yield from _header_faults(format, header)
+    # Cursor's header is not YAML, and its own editor writes globs bare.
+    for line, key in header.unquoted if format != "cursor-rule" else ():
+        yield Fault(line, f"the value of `{key}` needs quotes", "strict loaders skip the file")
+    if format == "rule" and header.text("globs") and not header.text("paths"):
+        line = _line_at(content, content.find(b"\nglobs:") + 1)
+        yield Fault(line, "Claude Code reads `paths`, not `globs`", "it always loads the rule")
+    if format == "agents-md" and len(content) > _CODEX_READS_BYTES:
+        line = _line_at(content, _CODEX_READS_BYTES)
+        yield Fault(line, "the file passes 32 KiB here", "Codex drops the rest")
+
+
+def encoding_faults(content: bytes, is_skill: bool = False) -> Iterator[Fault]:
+    if b"\0" in content:
+        effect = "agents cannot read UTF-16 or binary data"
+        yield Fault(1, "it is not saved as UTF-8", effect, _EVERY_AGENT)
+        return
+    if is_skill and content.startswith(codecs.BOM_UTF8):
+        yield Fault(1, "it starts with a byte order mark (BOM)", "Codex drops it", (CODEX,))
+    try:
+        content.decode()
+    except UnicodeDecodeError as error:
+        effect = "Codex drops it, and the others garble" if is_skill else "agents garble"
+        line, dropped_by = _line_at(content, error.start), (CODEX,) * is_skill
+        yield Fault(line, "it is not saved as UTF-8", f"{effect} this line", dropped_by)
+
+
+def _header_faults(format: Format, header: Header) -> Iterator[Fault]:
+    line, needed = header.fault_line, _NEEDED_KEYS.get(format, ())
+    absent = [f"the header has no {key}" for key in needed if not header.text(key)]
+    if format == "gemini-command" and header.fault:
+        yield Fault(line, header.fault, "Gemini CLI drops it", _EVERY_AGENT, True)
+    elif format == "skill" and header.fault and header.text("name") and not absent:
+        effect = "Codex drops it, and Claude Code does not see its description"
+        yield Fault(line, header.fault, effect, (CLAUDE, CODEX), True)
+    elif absent or (needed and header.fault):
+        effect = _DROPPED[FORMATS[format].kind]
+        yield Fault(line, header.fault or absent[0], effect, _EVERY_AGENT, True)
+    elif format == "skill" and not header.text("name"):
+        yield Fault(1, "the header has no name", "Gemini CLI drops it", (GEMINI,))
+    elif header.fault and header.fault != NO_HEADER:
+        if format == "command":
+            yield Fault(line, header.fault, "agents may ignore the header")
+        elif format in ("rule", "copilot-instructions"):
+            yield Fault(line, header.fault, _DROPPED["rule"])
+        elif format == "cursor-rule" and not header.is_salvaged:
+            yield Fault(line, header.fault, "Cursor may never attach the rule")
+
+
+def _line_at(content: bytes, offset: int) -> int:
+    return content.count(b"\n", 0, offset) + 1
