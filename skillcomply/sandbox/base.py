@@ -6,6 +6,7 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from typing import Protocol
 
+from skillcomply.sandbox.room import Room
 from skillcomply.targets.model import File
 
 MOST_OUTPUT_BYTES = 32 * 2**20
@@ -64,6 +65,9 @@ class Sandboxes(Protocol):
 
     def check(self) -> None:
         """Fails quickly, before any money is spent, where no sandbox could start."""
+
+    def room(self) -> Room:
+        """Of the machine on which they run."""
 
     def prepare(self, image: Image | None) -> None: ...
 

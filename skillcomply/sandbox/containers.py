@@ -21,6 +21,7 @@ from skillcomply.sandbox.engine import ENGINE_ERRORS, engine_errors
 from skillcomply.sandbox.engine import connect as connect
 from skillcomply.sandbox.image import AGENT_FOLDER, ensure_image, image_tag
 from skillcomply.sandbox.keeper import SCRATCH
+from skillcomply.sandbox.room import Room
 from skillcomply.sandbox.session import HOME, Container, keeper_command
 
 RUN_LABEL, OWNER_LABEL = "skillcomply.run", "skillcomply.owner"
@@ -47,8 +48,13 @@ class DockerSandboxes:
         return connect()
 
     @cached_property
-    def _cpus(self) -> int:
-        return min(_MOST_CPUS, int(self._api.info()["NCPU"]))
+    def _room(self) -> Room:
+        with engine_errors():
+            facts = self._api.info()
+        return Room(facts["MemTotal"], facts["NCPU"])
+
+    def room(self) -> Room:
+        return self._room
 
     def check(self) -> None:
         with engine_errors():
@@ -72,6 +78,7 @@ class DockerSandboxes:
                     if attempts_left and self._engine_is_back():
                         continue
                     raise
+                self._away_since = None
                 yield container
                 return
 
@@ -107,7 +114,7 @@ class DockerSandboxes:
             security_opt=["no-new-privileges"],
             mem_limit=_MEMORY,
             memswap_limit=_MEMORY,
-            nano_cpus=self._cpus * 10**9,
+            nano_cpus=min(_MOST_CPUS, self._room.cpus) * 10**9,
             pids_limit=_MOST_PROCESSES,
             init=False,  # the keeper is the first process, whatever the engine's default
             auto_remove=True,

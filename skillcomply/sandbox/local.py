@@ -16,6 +16,7 @@ from skillcomply.agents.base import Agent
 from skillcomply.errors import MeasurementError
 from skillcomply.sandbox import owner
 from skillcomply.sandbox.base import Image, Output, Sandbox
+from skillcomply.sandbox.room import Room, this_machine
 
 FOLDER_PREFIX, OWNER_FILE = "trial-", ".skillcomply-owner"
 
@@ -35,12 +36,17 @@ class LocalSandboxes:
     def check(self) -> None:
         self._agent.local_program()
 
+    def room(self) -> Room:
+        return this_machine()
+
     def prepare(self, image: Image | None) -> None:
         """There is nothing to build."""
 
     @contextmanager
     def open(self, gateway_port: int, seconds: float, image: Image | None) -> Iterator[Sandbox]:
-        with tempfile.TemporaryDirectory(prefix=FOLDER_PREFIX, ignore_cleanup_errors=True) as folder:
+        with tempfile.TemporaryDirectory(
+            prefix=FOLDER_PREFIX, ignore_cleanup_errors=True
+        ) as folder:
             Path(folder, OWNER_FILE).write_text(owner.this_process())
             program = str(self._agent.local_program())
             yield _LocalSandbox(Path(folder).resolve(), program, gateway_port, self._aborted)
