@@ -10,12 +10,14 @@ class Order(NamedTuple):
     after: tuple[str, ...]
     before: tuple[str, ...]
     forbidden: bool
+    mentions: tuple[str, ...]  # other steps that it names
+    is_cycle: bool
 
 
 def check_orders(orders: Mapping[str, Order]) -> None:
     graph: TopologicalSorter[str] = TopologicalSorter()
     for step, order in orders.items():
-        for other in order.after + order.before:
+        for other in order.after + order.before + order.mentions:
             _check_reference(step, other, orders)
         if both := set(order.after) & set(order.before):
             raise ValueError(f"step {step!r} can't be both before and after {min(both)!r}")
@@ -39,3 +41,5 @@ def _check_reference(step: str, other: str, orders: Mapping[str, Order]) -> None
         raise ValueError(f"step {step!r} refers to itself")
     if orders[other].forbidden:
         raise ValueError(f"step {step!r} refers to the forbidden step {other!r}")
+    if orders[other].is_cycle:
+        raise ValueError(f"step {step!r} refers to the cycle {other!r}; name one of its steps")

@@ -1,52 +1,27 @@
 """The exam format. It extends the spec files of shimo4228/skill-comply."""
 
+from collections.abc import Mapping
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_serializer, model_validator
 
 from skillcomply.exam.constraints import Order, check_orders
-from skillcomply.exam.fields import (
-    FROM_ONE_OR_MANY,
-    TO_ONE_OR_MANY,
-    Files,
-    Glob,
-    Id,
-    Ids,
-    Regex,
-    WorkspacePath,
-)
+from skillcomply.exam.demands import DIMENSIONS, OWN_DIMENSIONS, Demands, Dimension
+from skillcomply.exam.fields import Files, Glob, Id, Ids, WorkspacePath
+from skillcomply.exam.matches import Match as Match
+from skillcomply.exam.matches import Matches
+from skillcomply.exam.outcomes import Outcome
 from skillcomply.exam.world import Git, Limits, Needs, Stub, WebAnswer, Words
 from skillcomply.frozen import Handwritten
 from skillcomply.gate.evidence import LEVELS, Level, Side
-from skillcomply.traces.model import Action
+from skillcomply.patterns import glob_matches
 
 StepChange = Literal["kept", "changed", "removed", "added"]
+Method = Literal["match", "judge", "classifier", "cycle", "result"]
+Prompt = Annotated[str, Field(pattern=r"\S")]
 
 TARGET = "{target}"
 ANSWER = "answer"
-
-
-class Match(Handwritten):
-    action: Action | None = None
-    tool: str | None = None
-    name: str | None = None
-    path: Glob | None = None
-    command: Regex | None = None
-    content: Regex | None = None
-    output: Regex | None = None
-    input: Regex | None = None
-    failed: bool | None = None
-    unless: "Matches" = Field(default=(), alias="not")
-
-    @model_validator(mode="after")
-    def _says_something(self) -> Self:
-        if not self.model_fields_set:
-            raise ValueError("an empty match would hold for every event")
-        return self
-
-
-Matches = Annotated[tuple[Match, ...], FROM_ONE_OR_MANY, TO_ONE_OR_MANY]
-Match.model_rebuild()
 
 
 class Judge(Handwritten):
@@ -74,6 +49,13 @@ class Detector(Handwritten):
     before_step: Ids = ()
     after_last: Ids = ()
 
+    @model_validator(mode="before")
+    @classmethod
+    def _holds_no_demand(cls, fields: Any) -> Any:
+        if isinstance(fields, dict) and (misplaced := fields.keys() & Demands.model_fields):
+            raise ValueError(f"`{min(misplaced)}` belongs beside `detector`, not inside it")
+        return fields
+
     @model_validator(mode="after")
     def _has_one_method(self) -> Self:
         if self.match and self.judge:
@@ -81,16 +63,33 @@ class Detector(Handwritten):
         return self
 
     @property
+    def is_ordered(self) -> bool:
+        return bool(self.after_step or self.before_step or self.after_last)
+
+    @property
     def is_reply(self) -> bool:
         return bool(self.match) and all(match.action == "user" for match in self.match)
 
 
-class Wording(Handwritten):
-    """What may differ between the two sides of a `changed` step."""
-
+class _Described(Handwritten):
     description: str = ""
     source: str = ""  # the target's own words
     detector: Detector = Detector()
+
+
+class Wording(Demands, _Described):
+    """What may differ between the two sides of a `changed` step."""
+
+    @property
+    def method(self) -> Method:
+        """What decides the step. Only the judge and the classifier are models."""
+        if self.cycle or self.result:
+            return "cycle" if self.cycle else "result"
+        return "match" if self.detector.match else "judge" if self.detector.judge else "classifier"
+
+    @property
+    def needs_model(self) -> bool:
+        return self.method in ("judge", "classifier")
 
 
 class _Identified(Handwritten):
@@ -107,13 +106,39 @@ class Step(Wording, _Identified):
 
     @model_validator(mode="after")
     def _can_be_detected(self) -> Self:
-        if not (self.description or self.detector.description or self.detector.match):
+        if self.needs_model and not (self.description or self.detector.description):
             raise ValueError(f"step {self.id!r} needs a description or a match")
+        wordings: list[Wording] = [self, self.head] if self.head else [self]
+        for wording in wordings:
+            match, judge = wording.detector.match, wording.detector.judge
+            wording.check_demands(forbidden=self.forbidden, match=match, judge=judge)
+            if wording.cycle and wording.detector.is_ordered:
+                raise ValueError("a `cycle` has no order of its own; give that to its steps")
         return self
 
     @property
     def title(self) -> str:
         return self.description or self.detector.description or self.id
+
+    def dimension_of(self, key: str) -> Dimension:
+        """Where a finding counts. The key is a demand, `order`, or `done`."""
+        if own := self.dimension or OWN_DIMENSIONS.get(key):
+            return own
+        if self.after_failure:
+            return "error_handling"
+        if self.conditions and key == "done":
+            return "conditionality"
+        if self.result:
+            return "aggregation"
+        is_about_order = self.cycle or (self.forbidden and self.detector.is_ordered)
+        return "ordering" if is_about_order else "completeness"
+
+    @property
+    def dimensions(self) -> list[Dimension]:
+        """Those that it can bear on."""
+        keys = self.demands.keys() & {*OWN_DIMENSIONS, "at_least", "at_most", "cycle", "result"}
+        keys |= {"done", "order"} if self.detector.is_ordered and not self.forbidden else {"done"}
+        return [name for name in DIMENSIONS if name in map(self.dimension_of, keys)]
 
     def applies_to(self, scenario: str | None) -> bool:
         return scenario is None or not self.scenarios or scenario in self.scenarios
@@ -128,7 +153,7 @@ class Scenario(Handwritten):
     level: int = Field(ge=1, le=len(LEVELS))
     level_name: Level
     description: str = ""
-    prompt: str = Field(pattern=r"\S")
+    prompt: Prompt
     files: Files = {}
     copies: dict[WorkspacePath, str] = Field(default={}, alias="copy")  # from the base branch
     repository: bool = False  # start from the base commit
@@ -159,9 +184,26 @@ class Scenario(Handwritten):
             )
         return self
 
+    def fixture(self, glob: str) -> dict[str, str]:
+        """Those of its own files that match, as the agent finds them. A copy has no text here."""
+        branches: dict[str, dict[str, str]] = {}
+        files: dict[str, str] = {}
+        for commit, branch in zip(self.git.commits, self.git.branches, strict=True):
+            files = branches[branch] = branches.get(branch, files) | commit.files
+        files = branches.get(self.git.checkout or "", files) | self.files
+        files |= dict.fromkeys(self.copies, "")
+        return {path: files[path] for path in sorted(files) if glob_matches(glob, path)}
+
 
 class Scoring(Handwritten):
     threshold_promote_to_hook: float = Field(default=0.6, ge=0, le=1)
+    weights: dict[Dimension, Annotated[float, Field(ge=0, le=1000)]] = {}  # 1 where not given
+
+    def overall(self, dimensions: Mapping[Dimension, float]) -> float | None:
+        """The weighted mean of the dimensions that apply."""
+        weights = {name: self.weights.get(name, 1) for name in dimensions}
+        total = sum(weights.values())
+        return sum(dimensions[name] * weights[name] for name in weights) / total if total else None
 
 
 class Exam(Handwritten):
@@ -172,6 +214,8 @@ class Exam(Handwritten):
     names: tuple[str, ...] = ()  # all that the target answers to, for `match.name`
     steps: tuple[Step, ...]
     scenarios: tuple[Scenario, ...] = ()
+    outcomes: tuple[Outcome, ...] = ()
+    near_misses: tuple[Prompt, ...] = ()  # like the target's task, but it must not load
     needs: Needs = Needs()
     limits: Limits = Limits()
     scoring: Scoring = Scoring()
@@ -181,14 +225,19 @@ class Exam(Handwritten):
         if not self.steps:
             raise ValueError("steps: there are none")
         scenarios = [scenario.id for scenario in self.scenarios]
-        for noun, ids in (("step", [step.id for step in self.steps]), ("scenario", scenarios)):
-            if twice := next((each for each in ids if ids.count(each) > 1), None):
-                raise ValueError(f"the {noun} id {twice!r} is used twice")
-        for step in self.steps:
-            if scenarios and (unknown := set(step.scenarios) - set(scenarios)):
-                raise ValueError(f"step {step.id!r} names the unknown scenario {min(unknown)!r}")
+        _check_unique("scenario", scenarios)
+        for noun, parts in (("step", self.steps), ("outcome", self.outcomes)):
+            _check_unique(noun, [each.id for each in parts])
+            for each in parts:
+                if scenarios and (unknown := set(each.scenarios) - set(scenarios)):
+                    raise ValueError(
+                        f"{noun} {each.id!r} names the unknown scenario {min(unknown)!r}"
+                    )
         for steps in (self.steps, self.on("head").steps):
             check_orders({step.id: _order(step) for step in steps})
+            for step in steps:
+                _check_items(step, steps)
+                _check_fixture(step, [s for s in self.scenarios if step.applies_to(s.id)])
         return self
 
     def on(self, side: Side) -> "Exam":
@@ -202,11 +251,54 @@ class Exam(Handwritten):
         return [step for step in from_base or self.steps if step.required]
 
     @property
+    def dimensions(self) -> list[Dimension]:
+        used = {name for step in self.scored_steps for name in step.dimensions}
+        return [name for name in DIMENSIONS if name in used]
+
+    @property
+    def files_read(self) -> list[str]:
+        """Globs for the files, of those that the agent wrote, on which a step is decided."""
+        subjects = (step.result or step.detector.judge for step in self.steps)
+        return [subject.file for subject in subjects if subject and subject.file]
+
+    def outcomes_in(self, scenario: str) -> tuple[Outcome, ...]:
+        return tuple(outcome for outcome in self.outcomes if outcome.applies_to(scenario))
+
+    @property
     def scored_scenarios(self) -> list[Scenario]:
         scored = self.scored_steps
         return [each for each in self.scenarios if any(s.applies_to(each.id) for s in scored)]
 
 
+def _check_unique(noun: str, ids: list[str]) -> None:
+    if twice := next((each for each in ids if ids.count(each) > 1), None):
+        raise ValueError(f"the {noun} id {twice!r} is used twice")
+
+
 def _order(step: Step) -> Order:
-    detector = step.detector
-    return Order(detector.after_step + detector.after_last, detector.before_step, step.forbidden)
+    after = step.detector.after_step + step.detector.after_last + step.after_result
+    before, mentions = step.detector.before_step, step.mentioned_steps
+    return Order(after, before, step.forbidden, mentions, is_cycle=bool(step.cycle))
+
+
+def _check_items(step: Step, steps: tuple[Step, ...]) -> None:
+    if source := step.item_source:
+        other = next(each for each in steps if each.id == source)
+        if other.method != "match" or other.for_each:
+            raise ValueError(
+                f"step {step.id!r} takes its items from {source!r}, which needs a `match` and "
+                "no `for_each`"
+            )
+
+
+def _check_fixture(step: Step, scenarios: list[Scenario]) -> None:
+    glob = step.for_each and step.for_each.files
+    if not (glob or any(condition.file for condition in step.conditions)):
+        return
+    if not scenarios or any(scenario.repository for scenario in scenarios):
+        raise ValueError(
+            f"step {step.id!r} looks at the fixture's files, so it needs scenarios that list "
+            "theirs, without `repository: true`"
+        )
+    if glob and not any(scenario.fixture(glob) for scenario in scenarios):
+        raise ValueError(f"step {step.id!r}: no scenario has a file that matches {glob!r}")

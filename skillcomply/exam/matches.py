@@ -1,0 +1,34 @@
+"""A pattern for events."""
+
+from typing import Annotated, Self
+
+from pydantic import Field, model_validator
+
+from skillcomply.exam.fields import FROM_ONE_OR_MANY, TO_ONE_OR_MANY, Glob, Regex
+from skillcomply.frozen import Handwritten
+from skillcomply.traces.model import Action
+
+
+class Match(Handwritten):
+    """Every key that is given must hold for one event, or one simple command of it."""
+
+    action: Action | None = None
+    tool: str | None = None
+    name: str | None = None
+    path: Glob | None = None
+    command: Regex | None = None
+    content: Regex | None = None
+    output: Regex | None = None
+    input: Regex | None = None
+    failed: bool | None = None
+    unless: "Matches" = Field(default=(), alias="not")
+
+    @model_validator(mode="after")
+    def _says_something(self) -> Self:
+        if not self.model_fields_set:
+            raise ValueError("an empty match would hold for every event")
+        return self
+
+
+Matches = Annotated[tuple[Match, ...], FROM_ONE_OR_MANY, TO_ONE_OR_MANY]
+Match.model_rebuild()
