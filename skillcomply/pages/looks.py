@@ -3,7 +3,6 @@
 from typing import Literal, NamedTuple, get_args
 
 from skillcomply.errors import EXIT_BAD_INPUT, EXIT_GATE_FAILED
-from skillcomply.grading.order import Status
 from skillcomply.report import wording
 from skillcomply.verdicts.result import Result, TargetResult
 
@@ -18,16 +17,19 @@ class Look(NamedTuple):
     sign: str
 
 
-STATUSES: dict[Status, Look] = {
+STATUSES: dict[str, Look] = {
     "passed": Look("good", "✓"),
     "missing": Look("bad", "✕"),
     "violated": Look("bad", "!"),
     "out_of_order": Look("mixed", "⇄"),
     "blocked": Look("mixed", "⊘"),
+    "incomplete": Look("mixed", "◐"),
+    "flawed": Look("mixed", "≠"),
     "skipped": Look("none", "–"),
     "unreached": Look("none", "…"),
 }
 NOT_MEASURED = Look("none", "?")
+FELL, ROSE = Look("bad", "▼"), Look("good", "▲")
 CHAIN_STATUSES = {
     "matched": STATUSES["passed"],
     "survived": STATUSES["passed"],
