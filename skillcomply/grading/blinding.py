@@ -19,6 +19,7 @@ _TELLING_ID = re.compile(
 _BAN = re.compile(r"^(never|do not|don['’]t|must not|avoid)\s+", re.IGNORECASE)
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n")
 _FEWEST_WORDS = 3
+_ANY_NAME = r"\S{1,200}+"  # possessive, so that no prompt can make the search backtrack
 _PRINTS_LITTLE = re.compile(r"(cd|pwd|echo|printf|head|tail|true)\b")
 
 
@@ -56,7 +57,7 @@ class Mask:
         telling = set().union(*sentences) - set.intersection(*sentences or [set()])
         longest_first = sorted({*prompts, *telling}, key=lambda text: (-len(text), text))
         patterns = [
-            r"\s+".join(map(re.escape, words)).replace(re.escape(TARGET), r"\S{1,100}")
+            r"\s++".join(_ANY_NAME if TARGET in word else re.escape(word) for word in words)
             for text in longest_first
             if len(words := text.split()) >= _FEWEST_WORDS
         ]

@@ -31,12 +31,12 @@ def exhibit(event: Event, mask: Mask) -> Exhibit:
         "index": event.index,
         "action": event.action,
         **{key: value for key, value in facts.items() if value},
-        **{key: mask(both_ends(text, _CHARACTERS[key])) for key, text in texts.items() if text},
+        **{key: both_ends(mask(text), _CHARACTERS[key]) for key, text in texts.items() if text},
     }
     if len(event.parts) > 1:
         commands = (part.command or " ".join(part.paths) for part in event.parts)
         shown["commands"] = dict(
-            enumerate(mask(both_ends(command, _COMMAND_CHARACTERS)) for command in commands)
+            enumerate(both_ends(mask(command), _COMMAND_CHARACTERS) for command in commands)
         )
     return shown
 

@@ -5,6 +5,7 @@ import os
 import subprocess
 import tempfile
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -75,13 +76,13 @@ class ClaudeCliModel:
                 raise MeasurementError(f"Claude Code gave no answer in {seconds:.0f} s.") from None
             except OSError as error:
                 raise MeasurementError(f"Claude Code could not start: {error}.") from error
-        try:
-            return last_object(decode(done.stdout))
-        except ValueError:
-            said = _brief(decode(done.stderr or done.stdout)) or f"exit code {done.returncode}"
-            raise MeasurementError(
-                f"Claude Code gave no result ({said}). Check that `claude -p hello` works."
-            ) from None
+        with suppress(ValueError):
+            if (result := last_object(decode(done.stdout))).get("type") == "result":
+                return result
+        said = _brief(decode(done.stderr or done.stdout)) or f"exit code {done.returncode}"
+        raise MeasurementError(
+            f"Claude Code gave no result ({said}). Check that `claude -p hello` works."
+        )
 
 
 def _as_one_message(turns: Sequence[str]) -> str:
