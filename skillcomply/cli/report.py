@@ -1,24 +1,37 @@
 """`report`, and the end of every command that has a result."""
 
 from argparse import Namespace
+from collections.abc import Callable
 
 from skillcomply.console import progress, show, show_json
 from skillcomply.errors import InputError
+from skillcomply.pages.badge import Badge
+from skillcomply.pages.junit import render_junit
+from skillcomply.pages.publish import publish
+from skillcomply.pages.report import render_page
 from skillcomply.report.publish import Reports
 from skillcomply.report.terminal import render_terminal
 from skillcomply.runs.folder import RunFolder
 from skillcomply.verdicts.result import Result
 
+_FORMATS: dict[str, Callable[[Reports], str]] = {
+    "comment": lambda reports: reports.comment,
+    "markdown": lambda reports: reports.report,
+    "html": lambda reports: render_page(reports.run, reports.result),
+    "junit": lambda reports: render_junit(reports.result),
+    "badge": lambda reports: Badge.of(reports.result).svg(),
+}
+
 
 def report(options: Namespace) -> int:
     reports = Reports.of(RunFolder(options.run_dir).load())
     try:
-        reports.write(options.run_dir)
+        publish(reports, options.run_dir)
     except InputError:
         progress(f"warning: {options.run_dir} is not writable, so its files stay as they were")
     if options.json or options.format == "text":
         return conclude(reports.result, options.json)
-    show((reports.comment if options.format == "comment" else reports.report).rstrip("\n"))
+    show(_FORMATS[options.format](reports).rstrip("\n"))
     return reports.result.exit_code
 
 

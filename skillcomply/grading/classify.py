@@ -56,7 +56,7 @@ _ANSWER = TypeAdapter(dict[str, Annotated[list[_Label], BeforeValidator(_as_list
 
 
 def classified_steps(exam: Exam) -> dict[str, Blinded]:
-    return blind_steps(s for s in exam.steps if not (s.detector.match or s.detector.judge))
+    return blind_steps(s for s in exam.steps if s.method == "classifier")
 
 
 def classify(consult: Consult, exam: Exam, trace: Trace) -> tuple[Labels, Quotes]:
@@ -79,8 +79,7 @@ def classify(consult: Consult, exam: Exam, trace: Trace) -> tuple[Labels, Quotes
         own = sorted((f.event, f.command, f.quote) for f in found if f.step == id)
         labels[step] = tuple(dict.fromkeys((event, command) for event, command, _ in own))
         if by_event := {event: quote for event, _, quote in own}:
-            first = min(by_event)
-            quotes[step] = Quote(document=f"event {first}", text=by_event[first], by_event=by_event)
+            quotes[step] = Quote.of_events(by_event)
     return labels, quotes
 
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 
 from skillcomply.frozen import Frozen
+from skillcomply.grading.labels import Labels
 from skillcomply.text import one_line
 
 _CUT = re.compile(r"\n\[… \d+ characters left out …\]\n")
@@ -17,8 +18,25 @@ class Quote(Frozen):
     text: str
     by_event: dict[int, str] = {}  # of a classifier's step: the quote for each of its events
 
+    @classmethod
+    def of_events(cls, by_event: dict[int, str]) -> "Quote":
+        first = min(by_event)
+        return cls(document=f"event {first}", text=by_event[first], by_event=by_event)
+
 
 Quotes = dict[str, Quote]  # by step
+
+
+def still_standing(quotes: Quotes, labels: Labels) -> Quotes:
+    """Without the evidence for labels that the user has since taken away."""
+    standing = {}
+    for step, quote in quotes.items():
+        events = {event for event, _ in labels.get(step, ())}
+        if by_event := {event: text for event, text in quote.by_event.items() if event in events}:
+            standing[step] = Quote.of_events(by_event)
+        elif events and not quote.by_event:
+            standing[step] = quote
+    return standing
 
 
 def is_quoted(quote: str, texts: Iterable[str]) -> bool:

@@ -11,5 +11,8 @@ def add(commands: Commands) -> None:
     )
     report.add_argument("run_dir", type=Path, metavar="RUN_DIR")
     report.add_argument(
-        "--format", choices=["text", "comment", "markdown"], default="text", help="what to print"
+        "--format",
+        choices=["text", "comment", "markdown", "html", "junit", "badge"],
+        default="text",
+        help="what to print",
     )

@@ -1,0 +1,1 @@
+"""Measures a classifier against labels that are taken to be right."""

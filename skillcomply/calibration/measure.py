@@ -1,0 +1,44 @@
+"""Has the classifier label the samples, just as it would in a run."""
+
+from collections.abc import Sequence
+from multiprocessing.pool import ThreadPool
+
+from skillcomply.calibration import scoring
+from skillcomply.calibration.sample import Sample, events_of
+from skillcomply.calibration.scoring import Answered, Calibration
+from skillcomply.console import progress
+from skillcomply.errors import MeasurementError
+from skillcomply.pipeline.clients import Clients
+from skillcomply.pipeline.marking import mark
+
+
+def calibrate(clients: Clients, samples: Sequence[Sample], is_bundled: bool) -> Calibration:
+    """A trace with no valid answer is left out, as a run would leave its trial unmeasured."""
+
+    def answer(sample: Sample) -> Answered | str:
+        try:
+            labels, _ = mark(lambda: clients, sample.exam, sample.trace, {})
+        except MeasurementError as error:
+            if not clients.meter.stopped:
+                progress(f"  {sample.name}: no answer")
+            return str(error)
+        progress(f"  {sample.name}: labelled")
+        return Answered(sample, events_of(labels))
+
+    with ThreadPool(clients.settings.jobs) as pool:
+        results = pool.map(answer, samples, chunksize=1)
+    answers = [each for each in results if isinstance(each, Answered)]
+    overall = scoring.accuracy(answers)
+    return Calibration(
+        model=clients.settings.classifier_model,
+        labels="bundled" if is_bundled else "own",
+        traces=len(answers),
+        events=sum(len(each.sample.trace.events) for each in answers),
+        precision=overall.precision,
+        recall=overall.recall,
+        steps=scoring.by_step(answers),
+        hard=scoring.by_hardness(answers),
+        mistakes=[mistake for each in answers for mistake in scoring.mistakes(each)],
+        unanswered={s.name: r for s, r in zip(samples, results, strict=True) if isinstance(r, str)},
+        dollars=clients.meter.spent,
+    )

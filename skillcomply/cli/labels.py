@@ -1,0 +1,68 @@
+"""`calibrate` and `label`."""
+
+from argparse import Namespace
+from pathlib import Path
+
+from skillcomply.calibration import measure
+from skillcomply.calibration.labelled_set import BUNDLED
+from skillcomply.calibration.sources import read_samples
+from skillcomply.calibration.terminal import render_calibration
+from skillcomply.cli.common import clients_without_agent, setting_flags
+from skillcomply.config import read_settings
+from skillcomply.console import progress, show, show_json
+from skillcomply.errors import EXIT_NOT_MEASURED, EXIT_PASSED, InputError
+from skillcomply.exam.pins import parse_exam
+from skillcomply.pages.publish import publish
+from skillcomply.pipeline.corrections import correct, stored_trial
+from skillcomply.report.markup import blocks
+from skillcomply.report.publish import Reports
+from skillcomply.report.timeline import step_statuses, timeline
+from skillcomply.report.wording import percent
+from skillcomply.runs.folder import RunFolder
+from skillcomply.targets.locate import tree_around
+from skillcomply.text import read_file
+
+_MOST_REASONS = 3
+
+
+def calibrate(options: Namespace) -> int:
+    if options.exam and not options.paths:
+        raise InputError("--exam is for your own traces. Name them too.")
+    exam = parse_exam(read_file(options.exam), str(options.exam)) if options.exam else None
+    samples = read_samples(options.paths or BUNDLED, exam)
+    if any(path.is_dir() for path in options.paths):
+        progress(
+            "warning: a run's labels are its classifier's own until you correct them, so name only "
+            "trials that you have checked"
+        )
+    tree, _ = tree_around(Path.cwd())
+    settings = read_settings(tree).overridden(**setting_flags(options))
+    clients = clients_without_agent(options, settings, tree.root)
+    result = measure.calibrate(clients, samples, is_bundled=not options.paths)
+    if options.json:
+        show_json(result.model_dump(mode="json"))
+    else:
+        show(render_calibration(result))
+    for reason in list(dict.fromkeys(result.unanswered.values()))[:_MOST_REASONS]:
+        progress(f"error: {reason}")
+    return EXIT_NOT_MEASURED if result.unanswered else EXIT_PASSED
+
+
+def label(options: Namespace) -> int:
+    stored = stored_trial(options.trial_dir)
+    if options.corrections:
+        correct(stored, options.corrections)
+        stored = stored_trial(options.trial_dir)
+        reports = Reports.of(RunFolder(stored.root).load())
+        publish(reports, stored.root)
+        progress(f"Graded again, and wrote the reports. The verdict is {reports.result.verdict}.")
+    trace, labels, grade = stored.graded.trace, stored.graded.labels, stored.graded.grade
+    assert trace and grade
+    if options.json:
+        steps = [step.model_dump() for step in grade.steps]
+        show_json({"score": grade.score, "labels": labels, "steps": steps})
+    else:
+        show(
+            blocks(timeline(trace, labels), step_statuses(grade), f"Score: {percent(grade.score)}")
+        )
+    return EXIT_PASSED

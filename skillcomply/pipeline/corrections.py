@@ -1,0 +1,63 @@
+"""Correcting the labels of a trial in a run folder."""
+
+import json
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from skillcomply.errors import InputError
+from skillcomply.exam.model import Exam
+from skillcomply.grading.labels import parse_labels
+from skillcomply.runs.folder import LABELS, TRIAL, RunFolder, load_facts, trial_path
+from skillcomply.runs.model import Graded
+
+_POSITION = re.compile(r"([0-9]{1,9})(?:\.([0-9]{1,9}))?")
+
+
+@dataclass(frozen=True)
+class StoredTrial:
+    root: Path  # of its run
+    folder: str  # within that
+    exam: Exam
+    graded: Graded
+
+
+def stored_trial(folder: Path) -> StoredTrial:
+    """Raises InputError unless it was measured."""
+    if not (folder / TRIAL).is_file():
+        raise InputError(
+            f"{folder} is not a trial's folder. Give RUN_DIR/targets/TARGET/TRIAL, as the report "
+            "names it."
+        )
+    trial, root = load_facts(folder), folder.resolve().parent.parent.parent
+    for paper in RunFolder(root).load().papers:
+        own = trial_path(paper.case, trial)
+        for graded in paper.trials if root / own == folder.resolve() else ():
+            if graded.trial.id == trial.id and graded.trial.problem:
+                raise InputError(f"{folder} was not measured: {graded.trial.problem}")
+            if graded.trial.id == trial.id and paper.exam:
+                return StoredTrial(root, own, paper.exam, graded)
+    raise InputError(f"{folder} is not one of the trials of the run in {root}.")
+
+
+def correct(stored: StoredTrial, corrections: Sequence[str]) -> None:
+    """Each is STEP=EVENTS, and replaces that step's labels."""
+    assert stored.graded.trace
+    try:
+        given = dict(map(_parse, corrections))
+        if len(given) < len(corrections):
+            raise ValueError("a step is given twice; list its events together, as in STEP=3,5")
+        labels = parse_labels(given, [step.id for step in stored.exam.steps], stored.graded.trace)
+    except ValueError as error:
+        raise InputError(f"No label was changed: {error}.") from error
+    document = json.dumps(stored.graded.labels | labels, ensure_ascii=False)
+    RunFolder(stored.root).write(f"{stored.folder}/{LABELS}", document + "\n")
+
+
+def _parse(correction: str) -> tuple[str, list[list[int]]]:
+    step, equals, events = correction.rpartition("=")
+    found = [_POSITION.fullmatch(each) for each in events.replace(",", " ").split()]
+    if not (equals and all(found)):
+        raise ValueError(f"{correction!r} should read like STEP=3, STEP=3,5.1 or, for none, STEP=")
+    return step, [[int(each[1]), int(each[2] or 0)] for each in found if each]
