@@ -16,6 +16,8 @@ RUN apt-get update -o Acquire::Languages=none \
  && for name in npm npx; do ln -s ../lib/npm/bin/$name-cli.js /usr/local/bin/$name; done \
  && useradd --uid 1000 --create-home agent \
  && rm -rf /var/lib/apt/lists/* /var/cache/apt/*.bin /tmp/*
+# Marks the stages that a build leaves behind, for `skillcomply clean`.
+LABEL skillcomply.scaffold=yes
 
 # The classic builder runs every stage, needed or not. ONBUILD leaves the work to the last one.
 
@@ -60,4 +62,5 @@ ONBUILD RUN cd /tmp \
  && rm -rf /tmp/*
 
 FROM with-${AGENT}
+LABEL skillcomply.scaffold=no
 USER agent
