@@ -56,7 +56,10 @@ class Sandbox(Protocol):
     def run(
         self, command: Sequence[str], environment: Mapping[str, str], stdin: bytes, seconds: float
     ) -> Output:
-        """Runs in the workspace. Raises MeasurementError if the sandbox itself fails."""
+        """Runs in the workspace, and then ends whatever the command left running.
+
+        Raises MeasurementError if the sandbox itself fails.
+        """
 
 
 class Sandboxes(Protocol):

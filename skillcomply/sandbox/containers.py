@@ -1,5 +1,6 @@
 """One container for each trial: not root, no capabilities, no network and no mounts."""
 
+import re
 import secrets
 import threading
 import time
@@ -26,6 +27,7 @@ from skillcomply.sandbox.session import HOME, Container, keeper_command
 
 RUN_LABEL, OWNER_LABEL = "skillcomply.run", "skillcomply.owner"
 
+_NAME = re.compile(r"/skillcomply-[0-9a-f]{16}")
 _USER = "1000:1000"
 _MEMORY, _MOST_CPUS, _MOST_PROCESSES = "2g", 2, 512
 _ATTEMPTS = 3  # to start one, which costs nothing
@@ -186,4 +188,6 @@ def abandoned_containers(api: docker.APIClient) -> list[dict[str, Any]]:
         return container["State"] in ("running", "removing") or is_new
 
     ours = api.containers(all=True, filters={"label": RUN_LABEL})
-    return [each for each in ours if not is_in_use(each)]
+    # An image that was saved from one of ours passes the label on, but not the name.
+    named = (each for each in ours if any(map(_NAME.fullmatch, each["Names"] or ())))
+    return [each for each in named if not is_in_use(each)]

@@ -1,7 +1,7 @@
 """Reaching the Docker engine, wherever DOCKER_HOST says that it is."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 
 import docker
@@ -14,6 +14,7 @@ from skillcomply.text import one_line
 ENGINE_ERRORS = (DockerException, OSError)  # requests' errors are OSErrors
 
 _MOST_CONNECTIONS = 64
+_LIMITS = {"MemoryLimit": "memory", "PidsLimit": "processes", "CpuCfsQuota": "CPU"}
 
 
 def connect() -> docker.APIClient:
@@ -28,6 +29,11 @@ def connect() -> docker.APIClient:
             "For files that you trust, `--sandbox local` needs none."
         ) from error
     return api
+
+
+def unenforced_limits(facts: Mapping[str, object]) -> list[str]:
+    """`facts` is the engine's `info`. One without the cgroups for a limit ignores it."""
+    return [name for key, name in _LIMITS.items() if not facts.get(key)]
 
 
 @contextmanager

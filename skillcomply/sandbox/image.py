@@ -24,6 +24,7 @@ from skillcomply.text import one_line
 
 REPOSITORY = "skillcomply-sandbox"
 PUBLISHED_VARIABLE = "SKILLCOMPLY_IMAGE_REPOSITORY"
+SCAFFOLD_LABEL = "skillcomply.scaffold"
 AGENT_FOLDER = "/opt/agent"
 
 # Adds the agent to a user's own image, and fails early if that lacks what a trial runs on.

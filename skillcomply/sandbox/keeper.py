@@ -117,8 +117,7 @@ class _Keeper:
             "exhausted": _news(before),
             "frozen": timed_out and _any_is_stopped(),
         }
-        if code is None or ending["exhausted"]:
-            _end_all()
+        _end_all()  # the next command may hold what this one must not see
         for pipe in (stdout, stderr):
             os.close(pipe)
         return ending

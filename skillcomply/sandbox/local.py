@@ -17,6 +17,7 @@ from skillcomply.errors import MeasurementError
 from skillcomply.sandbox import owner
 from skillcomply.sandbox.base import Image, Output, Sandbox
 from skillcomply.sandbox.room import Room, this_machine
+from skillcomply.sandbox.strays import end_strays
 
 FOLDER_PREFIX, OWNER_FILE = "trial-", ".skillcomply-owner"
 
@@ -94,6 +95,7 @@ class _LocalSandbox:
                 output = self._collect(process, time.monotonic() + seconds)
             finally:
                 _end(process)
+                end_strays(Path(self.home))
         output.exit_code = process.returncode
         return output
 

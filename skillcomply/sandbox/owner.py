@@ -2,21 +2,33 @@
 
 import os
 import socket
+from contextlib import suppress
+from pathlib import Path
+
+from skillcomply.digest import digest
 
 
 def this_process() -> str:
-    return f"{socket.gethostname()} {os.getpid()}"
+    return f"{_this_machine()} {os.getpid()}"
 
 
 def is_alive(owner: str) -> bool | None:
     """None for one on another machine."""
-    host, _, pid = owner.strip().rpartition(" ")
+    machine, _, pid = owner.strip().rpartition(" ")
     if not (pid.isdecimal() and 0 < int(pid) < 2**31):
         return False
-    if host != socket.gethostname():
+    if machine != _this_machine():
         return None
     try:
         os.kill(int(pid), 0)
     except OSError as error:
         return isinstance(error, PermissionError)
     return True
+
+
+def _this_machine() -> str:
+    """Runners that share an engine often share a host name, but not their process numbers."""
+    with suppress(OSError):
+        boot = Path("/proc/sys/kernel/random/boot_id").read_text()
+        return f"{socket.gethostname()}-{digest(boot, Path('/proc/self/ns/pid').stat().st_ino)[:8]}"
+    return socket.gethostname()
