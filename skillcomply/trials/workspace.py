@@ -2,6 +2,7 @@
 
 import json
 import re
+import time
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from shlex import quote
@@ -19,6 +20,7 @@ from skillcomply.trials.model import Written
 from skillcomply.trials.sitting import Sitting
 
 _SECONDS = 120
+_DAY_SECONDS = 24 * 3600
 _LAYERS = f'"$HOME"/{KIT}/layers'
 _INSIDE = f'python3 -I -S "$HOME"/{KIT}/inside.py'
 _STUBS_FIRST = f'PATH="$HOME/{KIT}/bin:$PATH"'
@@ -44,10 +46,23 @@ def build_workspace(sandbox: Sandbox, sitting: Sitting) -> None:
     for number, layer in enumerate(layers):
         kit[f"layers/{number}.tar"] = File(content=archive(layer))
     script = "\n".join(_script(git))
-    output = sandbox.run(["sh", "-ec", script], {}, archive(kit), _SECONDS)
+    output = sandbox.run(["sh", "-ec", script], _git_environment(), archive(kit), _SECONDS)
     if output.exit_code != 0:
         said = one_line(decode(output.stderr)) or "it was stopped"
         raise MeasurementError(f"the scenario could not be set up: {said}")
+
+
+def _git_environment() -> dict[str, str]:
+    """The agent tells the model its commits' ids. Were they new in each trial, the vendor's prompt
+    cache would miss from there on. It tells the date too, so they may change by the day."""
+    midnight = f"{int(time.time()) // _DAY_SECONDS * _DAY_SECONDS} +0000"
+    return {
+        "GIT_AUTHOR_DATE": midnight,
+        "GIT_COMMITTER_DATE": midnight,
+        "GIT_CONFIG_COUNT": "1",
+        "GIT_CONFIG_KEY_0": "maintenance.auto",  # each commit would start it
+        "GIT_CONFIG_VALUE_0": "false",
+    }
 
 
 def _script(git: Git) -> Iterator[str]:
