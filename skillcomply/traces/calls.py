@@ -6,6 +6,8 @@ import sys
 from dataclasses import dataclass
 from typing import Any, Self
 
+from pydantic_core import to_json
+
 from skillcomply.text import whole_characters
 from skillcomply.traces.jsonlines import parse_or_none
 from skillcomply.traces.model import Action
@@ -27,11 +29,18 @@ class Call:
     output: Packed | None = None
     failed: bool | None = None  # None when the trace doesn't say
     refused: bool = False
+    parent: str | None = None
+    folder: str | None = None
+    timestamp: Any = None
 
     @classmethod
     def of(cls, tool: Any, arguments: dict[str, Any], id: str | None = None) -> Self:
         name = sys.intern(whole_characters(str(tool)))
-        return cls(name, pack(_COMPACT.encode(arguments)), id or None)
+        try:
+            compact = to_json(arguments, inf_nan_mode="null")
+        except ValueError:  # half of a character
+            return cls(name, pack(_COMPACT.encode(arguments)), id or None)
+        return cls(name, compact.decode() if compact.isascii() else compact, id or None)
 
     def end(self, output: str, failed: bool | None) -> None:
         self.output, self.failed = pack(output), failed
@@ -43,6 +52,8 @@ class Words:
     action: Action = "text"  # or a user's reply
     by_subagent: bool = False
     turn: int | None = None
+    parent: str | None = None
+    timestamp: Any = None
 
 
 def arguments_in(value: Any, otherwise: str) -> dict[str, Any]:

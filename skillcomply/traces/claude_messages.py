@@ -1,5 +1,6 @@
 """The messages that Claude Code's stream and its session logs both hold."""
 
+import re
 from typing import Any
 
 from skillcomply.text import one_line
@@ -9,6 +10,11 @@ from skillcomply.traces.jsonlines import Record, mapping, mappings
 from skillcomply.traces.reader import Reader, text_of
 
 _SILENT_BLOCKS = ("text", "thinking", "redacted_thinking")
+_REFUSAL = re.compile(
+    r"The user doesn't want to (proceed|take this action)|Permission (to use|for this)\b"
+    r"|PreToolUse:\w+ hook (blocking )?error|Claude requested permissions"
+    r"|This (Bash )?command (requires approval|contains multiple operations)"
+)
 
 
 class ClaudeReader(Reader):
@@ -16,6 +22,7 @@ class ClaudeReader(Reader):
     subagent_error: str | None = None
 
     def assistant(self, message: Record, subagent: str) -> None:
+        before = len(self.items)
         content, message_id = message.get("content"), text_of(message.get("id"))
         turn = self.turn(f"{subagent}{message_id}" if message_id else None)
         blocks = [{"type": "text", "text": content}] if isinstance(content, str) else content
@@ -27,6 +34,8 @@ class ClaudeReader(Reader):
                 self.add(Call.of(block.get("name"), arguments, call_id), turn, bool(subagent))
             elif block.get("type") not in _SILENT_BLOCKS:
                 self.pass_over(block.get("type"), "blocks")
+        for index in range(before - len(self.items), 0):
+            self.items[index].parent = subagent or None
 
     def subagent_failed(self, message: Record) -> None:
         said = one_line(text_of(message.get("content")))
@@ -49,4 +58,5 @@ def end_call(call: Call, result: Record, details: Record) -> None:
     output = text_of(in_full or result.get("content"))
     call.end(output, bool(result.get("is_error")))
     never_started = call.failed and output.startswith("<tool_use_error>")
+    call.refused |= bool(call.failed and _REFUSAL.match(output))
     call.refused |= bool(never_started) and (call.tool == "Bash" or "No such tool" in output)

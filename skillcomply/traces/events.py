@@ -1,12 +1,13 @@
 """Calls and words as events, which are the same whichever agent made them."""
 
-import json
 import re
 import shlex
 from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
+
+from pydantic_core import from_json
 
 from skillcomply.traces import limits, tools
 from skillcomply.traces.calls import Call, Words
@@ -31,6 +32,7 @@ def to_events(items: deque[Call | Words], workspace: str | None) -> Iterator[Eve
         if isinstance(item, Words):
             event = _said(index, item)
         else:
+            shell = Place(workspace).enter(item.folder) if item.folder else shell
             event, after = _called(index, item, shell)
             if item.tool == tools.KEEPS_FOLDER and not item.by_subagent and not item.refused:
                 shell = after.for_next_call()
@@ -47,11 +49,12 @@ def _said(index: int, words: Words) -> Event:
         packed_input=words.text,
         by_subagent=words.by_subagent,
         turn=words.turn,
+        parent=words.parent,
     )
 
 
 def _called(index: int, call: Call, place: Place) -> tuple[Event, Place]:
-    action, arguments = tools.ACTIONS.get(call.tool, "other"), json.loads(call.arguments)
+    action, arguments = tools.ACTIONS.get(call.tool, "other"), from_json(call.arguments)
     shown: Packed
     if action == "shell":
         script = _script(call.tool, arguments)
@@ -83,6 +86,8 @@ def _called(index: int, call: Call, place: Place) -> tuple[Event, Place]:
         call_id=call.id,
         by_subagent=call.by_subagent,
         turn=call.turn,
+        parent=call.parent,
+        folder=call.folder,
     )
     return event, place
 

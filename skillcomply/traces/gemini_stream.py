@@ -50,7 +50,7 @@ class GeminiStream(Reader):
         elif kind == "tool_use":
             arguments, call_id = mapping(record.get("parameters")), text_of(record.get("tool_id"))
             call = Call.of(record.get("tool_name"), arguments, call_id)
-            self.add(call, self.turn(self._response), bool(record.get("parent_id")))
+            self.add(call, self.turn(self._response))
         elif kind == "tool_result":
             self._response += 1
             if answered := self.answered(text_of(record.get("tool_id"))):
@@ -80,9 +80,7 @@ def _end(call: Call, result: Record) -> None:
     error = mapping(result.get("error"))
     output = text_of(result.get("output")) or text_of(error.get("message"))
     failed: bool | None = result.get("status") != "success"
-    if not failed and "exit_code" in result:  # which a trial adds, from the next request
-        failed = bool(result["exit_code"])
-    elif not failed and output and tools.ACTIONS.get(call.tool) == "shell":
+    if not failed and output and tools.ACTIONS.get(call.tool) == "shell":
         # A command that fails is a "success", and its exit code shows only if it printed nothing.
         failed = True if _EXIT.match(output) else None
     call.end(output, failed)

@@ -1,69 +1,61 @@
-"""JSON lines, with an account of those that could not be read."""
+"""JSON values from a log, which may have any shape and any size."""
 
-import json
 import re
-from dataclasses import dataclass, field
+from contextlib import suppress
 from typing import Any
 
-_NOTICE = re.compile(r'\{\s*"type"\s*:\s*"rate_limit_event"')
-_PIECE_OF_JSON = re.compile(r'^\{|"\s*:|\}$')
+from pydantic_core import from_json
+
+from skillcomply.text import decode
+from skillcomply.traces import limits
+
+# Its closing quote is optional, so that no pattern built on it can fail and start over.
+STRING = rb'"(?:[^"\\]++|\\.)*+"?'
+
+_UP_TO_A_VALUE = re.compile(rb'(?s)(?:[^",\[{]++|' + STRING + rb")*+.?")
+_HALF_CHARACTER = re.compile(rb"(?i)\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w|(\\ud[89a-f]\w\w)")
 
 Record = dict[str, Any]
 
 
-@dataclass
-class Lines:
-    records: list[dict[str, Any]] = field(default_factory=list)
-    damaged: list[int] = field(default_factory=list)  # numbers of lines that may have held events
-    noise: list[int] = field(default_factory=list)  # and of those that are not JSON at all
+def parse(data: bytes) -> Any:
+    """None if it is not JSON. It is parsed as bytes, because text takes up to four times more."""
+    if len(data) > limits.RECORD_VALUES:
+        for number, _ in enumerate(_UP_TO_A_VALUE.finditer(data)):
+            limits.check_values(number)
+    for repair in (None, _whole_escapes, _as_utf8):
+        data = repair(data) if repair else data
+        try:
+            return from_json(data, cache_strings="keys")
+        except ValueError as error:
+            if "recursion limit" in str(error):
+                limits.check_depth(limits.DEPTH + 1)
+    return None
 
 
-def read_lines(text: str) -> Lines:
-    if isinstance(whole := parse_or_none(text) if text.lstrip().startswith("[") else None, list):
-        return Lines([record for record in whole if isinstance(record, dict)])
-    lines, first_half = Lines(), ""
-    for number, raw in enumerate(text.split("\n"), 1):
-        line = raw.strip().strip("\ufeff\x1a")
-        if not line:
-            continue
-        record = parse_or_none(line)
-        if first_half and isinstance(joined := parse_or_none(first_half + raw), dict):
-            record = joined
-            lines.damaged.pop()
-        first_half = ""
-        if record is None and (rest := _without_notice(raw)):
-            record, first_half = parse_or_none(rest), rest
-        if isinstance(record, dict):
-            lines.records.append(record)
-            first_half = ""
-        else:
-            (lines.damaged if first_half or _PIECE_OF_JSON.search(line) else lines.noise).append(
-                number
-            )
-    return lines
+def _whole_escapes(data: bytes) -> bytes:
+    """JavaScript writes half of a character where it cut a text short."""
+    mended = None
+    for found in _HALF_CHARACTER.finditer(data):
+        if found[1]:
+            mended = mended or bytearray(data)
+            mended[found.start() : found.end()] = rb"\ufffd"
+    return bytes(mended) if mended else data
+
+
+def _as_utf8(data: bytes) -> bytes:
+    return data if data.isascii() else decode(data).encode()
 
 
 def parse_or_none(text: str) -> Any:
-    try:
-        return json.loads(text)
-    except (ValueError, RecursionError):
-        return None
+    with suppress(limits.TooLargeError):
+        return parse(text.encode(errors="replace"))
+    return None
 
 
-def _without_notice(line: str) -> str | None:
-    """Claude Code has been seen to write a rate-limit notice into the middle of another line."""
-    if not (notice := _NOTICE.search(line, 1)):
-        return None
-    try:
-        _, end = json.JSONDecoder().raw_decode(line, notice.start())
-    except (ValueError, RecursionError):
-        return None
-    return line[: notice.start()] + line[end:]
-
-
-def mapping(value: Any) -> dict[str, Any]:
+def mapping(value: Any) -> Record:
     return value if isinstance(value, dict) else {}
 
 
-def mappings(value: Any) -> list[dict[str, Any]]:
+def mappings(value: Any) -> list[Record]:
     return [each for each in value if isinstance(each, dict)] if isinstance(value, list) else []

@@ -4,14 +4,14 @@ from skillcomply.errors import InputError
 
 MEGABYTE = 1 << 20
 
-FILE_BYTES = 1024 * MEGABYTE
-DOCUMENT_BYTES = 256 * MEGABYTE  # a file that is one JSON value
-RECORD_BYTES = 64 * MEGABYTE  # a line, or a step of such a document
+FILE_BYTES = 1024 * MEGABYTE  # a log and its subagents' files together
+LINES = 5_000_000
+UNKNOWN_LINES = 10_000  # before the first that shows the format; and in all, of those not JSON
+RECORD_BYTES = 64 * MEGABYTE  # a line, or a step of a file that is one JSON value
 RECORD_VALUES = 1_000_000
-DEPTH = 200
+DEPTH = 200  # pydantic's parser goes no deeper
 SCRIPT_CHARACTERS = 1_000_000
 EVENTS = 1_000_000  # each command of a shell call counts as one
-UNKNOWN_LINES = 10_000  # before the first that shows the format
 
 
 class TooLargeError(InputError):
@@ -20,6 +20,31 @@ class TooLargeError(InputError):
             f"{what}, which is past the limit for a trace. Check that this is an agent's log, "
             "and split or trim it if so."
         )
+
+
+def check_file(size: int) -> None:
+    if size > FILE_BYTES:
+        raise TooLargeError(f"it is over {FILE_BYTES // MEGABYTE:,} MB")
+
+
+def check_record(size: int) -> None:
+    if size > RECORD_BYTES:
+        raise TooLargeError(f"a line or step is over {RECORD_BYTES // MEGABYTE} MB long")
+
+
+def check_lines(number: int) -> None:
+    if number > LINES:
+        raise TooLargeError(f"it holds over {LINES:,} lines or steps")
+
+
+def check_depth(depth: int) -> None:
+    if depth > DEPTH:
+        raise TooLargeError(f"its JSON is nested over {DEPTH} levels deep")
+
+
+def check_values(number: int) -> None:
+    if number > RECORD_VALUES:
+        raise TooLargeError(f"a line or step holds over {RECORD_VALUES:,} JSON values")
 
 
 def check_events(number: int) -> None:

@@ -60,6 +60,8 @@ class Event:
     call_id: str | None = None
     by_subagent: bool = False
     turn: int | None = None  # equal for what the model issued together; None if the log can't tell
+    parent: str | None = None  # of a subagent's event: the id of the call that started it
+    folder: str | None = None  # the shell's, where the log gives it
 
     @property
     def name(self) -> str | None:
@@ -95,6 +97,9 @@ class Trace(Frozen):
     agent: str | None = None  # the program that made it
     version: str | None = None
     session: str | None = None
+    parent_session: str | None = None  # set if the whole log is a subagent's
+    instructions: tuple[str, ...] = ()  # the rule files' texts, where the log records them
+    interrupted: bool = False  # a user's session that ends in the middle of the agent's work
     prompt: str | None = None  # the user's first words; later ones are events
     last_active: datetime | None = None
 

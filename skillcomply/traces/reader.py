@@ -2,8 +2,8 @@
 
 from abc import ABC, abstractmethod
 from collections import deque
-from collections.abc import Hashable
-from datetime import UTC, datetime
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from pathlib import Path
 from typing import Any, ClassVar
 
 from skillcomply.text import one_line, whole_characters
@@ -13,11 +13,17 @@ from skillcomply.traces.events import to_events
 from skillcomply.traces.jsonlines import Record, mappings
 from skillcomply.traces.model import Limit, Trace
 from skillcomply.traces.packing import pack
+from skillcomply.traces.subagents import Branch, interleave
+from skillcomply.traces.times import moment
 
 NO_ENDING = "the stream stops before the run's result, so it is incomplete"
+NO_EVENTS = "the trace holds no events"
 
 _PROMPT_CHARACTERS = 100_000
 _MOST_UNKNOWN_KINDS = 10
+_MOST_INSTRUCTIONS = 1000
+
+Opening = Callable[[Path], "Reader | None"]  # reads the first lines of another file
 
 
 class Reader(ABC):
@@ -37,6 +43,11 @@ class Reader(ABC):
         self.timestamp: Any = None  # the latest
         self.skills: tuple[str, ...] = ()
         self.agents: tuple[str, ...] = ()
+        self.instructions: dict[str, None] = {}
+        self.interrupted = False
+        self.parent_session: str | None = None  # set if the whole log is a subagent's
+        self.flaw: str | None = None  # of the file, whatever the run's own ending
+        self.unknown_lines = 0
         self._unknown: set[str] = set()
         self._waiting: dict[str | None, deque[Call]] = {}
         self._turns: dict[Hashable, int] = {}
@@ -47,6 +58,32 @@ class Reader(ABC):
 
     @abstractmethod
     def take(self, record: Record) -> None: ...
+
+    def subagent_files(self, path: Path, opening: Opening) -> Iterable[Path]:
+        """The other files that belong to the log at `path`."""
+        return ()
+
+    def starter_of(self, path: Path, subagent: "Reader") -> str | None:
+        """The id of the call that started the subagent whose log that is."""
+        return None
+
+    def close(self) -> None:  # noqa: B027
+        """After the last record: adds what was held back."""
+
+    def adopt(self, subagents: Sequence[tuple[Path, "Reader"]]) -> None:
+        if not subagents:
+            return
+        self.close()
+        calls = {item.id: item for item in reversed(self.items) if isinstance(item, Call)}
+        branches = []
+        for path, subagent in subagents:
+            subagent.close()
+            starter = self.starter_of(path, subagent)
+            branches.append(Branch(subagent.items, calls.get(starter) if starter else None))
+            self.flaw = self.flaw or (subagent.flaw and f"in {path.name}, {subagent.flaw}")
+            self._unknown |= subagent._unknown
+        limits.check_events(len(self.items) + sum(len(each.items) for each in branches))
+        self.items = interleave(self.items, branches)
 
     def finish(self) -> Trace:
         self._waiting.clear()
@@ -64,7 +101,10 @@ class Reader(ABC):
             agent=self.agent,
             version=self.version,
             session=self.session,
+            parent_session=self.parent_session,
             prompt=self.prompt,
+            instructions=tuple(self.instructions),
+            interrupted=self.interrupted,
             last_active=moment(self.timestamp),
         )
 
@@ -79,7 +119,7 @@ class Reader(ABC):
         by_subagent: bool = False,
         awaited: bool = True,
     ) -> None:
-        item.turn, item.by_subagent = turn, by_subagent
+        item.turn, item.by_subagent, item.timestamp = turn, by_subagent, self.timestamp
         self.items.append(item)
         limits.check_events(len(self.items))
         if awaited and isinstance(item, Call) and item.output is None:
@@ -104,6 +144,15 @@ class Reader(ABC):
         else:
             self.prompt = "\n".join(filter(None, [self.prompt, text]))[:_PROMPT_CHARACTERS]
 
+    def note_instructions(self, text: str) -> None:
+        if len(self.instructions) < _MOST_INSTRUCTIONS:
+            self.instructions[text[:_PROMPT_CHARACTERS]] = None
+
+    def note_open_end(self) -> None:
+        """For logs of sessions, which mark no ending: a user may leave at any time."""
+        last = self.items[-1] if self.items else None
+        self.interrupted |= isinstance(last, Call) and last.output is None
+
     def pass_over(self, kind: Any, things: str) -> None:
         if len(self._unknown) < _MOST_UNKNOWN_KINDS:
             self._unknown.add(f"{one_line(text_of(str(kind)[:100]), 40)!r} {things}")
@@ -122,14 +171,3 @@ def names_in(value: Any) -> tuple[str, ...]:
 
 def ended_in(error: Any) -> str:
     return f"the agent ended in an error: {one_line(text_of(error)) or 'it gave no reason'}"
-
-
-def moment(stamp: Any) -> datetime | None:
-    """From ISO 8601 or from milliseconds."""
-    try:
-        if isinstance(stamp, str):
-            found = datetime.fromisoformat(stamp)
-            return found.astimezone(UTC) if found.tzinfo else found.replace(tzinfo=UTC)
-        return datetime.fromtimestamp(stamp / 1000, UTC)
-    except (TypeError, ValueError, OverflowError, OSError):
-        return None

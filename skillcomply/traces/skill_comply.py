@@ -20,7 +20,6 @@ class SkillComply(Reader):
     def __init__(self) -> None:
         super().__init__()
         self._started: dict[str, deque[Call]] = defaultdict(deque)
-        self._others = 0
 
     @staticmethod
     def recognises(record: Record) -> bool:
@@ -28,7 +27,7 @@ class SkillComply(Reader):
 
     def take(self, record: Record) -> None:
         if not self.recognises(record):
-            self._others += 1
+            self.unknown_lines += 1
             return
         tool, output = record["tool"], _text(record.get("output"))
         self.timestamp = record.get("timestamp") or self.timestamp
@@ -48,8 +47,8 @@ class SkillComply(Reader):
             call.end(output, True if record.get("is_error") or _FAILURE.match(output) else None)
 
     def finish(self) -> Trace:
-        if self._others:
-            self.warnings.append(f"{self._others} of its lines name no tool and were passed over")
+        if others := self.unknown_lines:
+            self.warnings.append(f"{others} of its lines name no tool and were passed over")
         return super().finish()
 
 

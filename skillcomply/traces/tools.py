@@ -4,7 +4,7 @@ from skillcomply.traces.model import Action
 
 _TOOLS: dict[Action, dict[str, str]] = {
     "shell": {
-        "claude-code": "Bash",
+        "claude-code": "Bash PowerShell",
         "codex": "command_execution exec_command shell shell_command local_shell container.exec",
         "gemini": "run_shell_command",
         "opencode": "bash",

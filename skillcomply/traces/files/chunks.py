@@ -1,0 +1,34 @@
+"""A file's bytes in pieces, as UTF-8 if it was saved in a wider encoding."""
+
+import codecs
+from collections.abc import Iterator
+from functools import partial
+from itertools import chain
+from typing import BinaryIO
+
+from skillcomply.errors import InputError
+from skillcomply.text import encoding_of
+from skillcomply.traces import limits
+
+_CHUNK_BYTES = 256 * 1024
+_ARCHIVES = (b"\x1f\x8b", b"\x28\xb5\x2f\xfd", b"\xfd7zXZ", b"PK\x03\x04")
+
+
+class UnknownFormatError(InputError):
+    """The file may be no log at all."""
+
+
+def chunks_of(file: BinaryIO) -> Iterator[bytes]:
+    head = file.read(_CHUNK_BYTES)
+    if head.startswith(_ARCHIVES):
+        raise UnknownFormatError("the file is compressed. Unpack it first.")
+    encoding = encoding_of(head[:4])
+    chunks: Iterator[bytes] = chain(
+        [head.removeprefix(codecs.BOM_UTF8)], iter(partial(file.read, _CHUNK_BYTES), b"")
+    )
+    if encoding.startswith(("utf-16", "utf-32")):
+        chunks = map(str.encode, codecs.iterdecode(chunks, encoding, "replace"))
+    size = 0
+    for chunk in chunks:
+        limits.check_file(size := size + len(chunk))
+        yield chunk
