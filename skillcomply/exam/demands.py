@@ -7,6 +7,7 @@ from pydantic import Field, SerializerFunctionWrapHandler, model_serializer, mod
 from skillcomply.exam.fields import FROM_ONE_OR_MANY, TO_ONE_OR_MANY, Glob, Id, Ids, Regex
 from skillcomply.exam.matches import Matches
 from skillcomply.frozen import Handwritten
+from skillcomply.text import some_of
 
 Dimension = Literal[
     "completeness",
@@ -38,6 +39,11 @@ OWN_DIMENSIONS: dict[str, Dimension] = {
     "order": "ordering",
     **dict.fromkeys(("issued", "together_with", "after_result"), "parallelism"),
     **dict.fromkeys(_OF_ITEMS, "granularity"),
+}
+_FIXED_PHRASES = {
+    "every": "every call must conform",
+    "after_failure": "after a failure",
+    "until": "until it is mended",
 }
 _NEEDS = {**dict.fromkeys(_OF_ITEMS, "for_each"), "until": "after_failure"}
 
@@ -145,6 +151,10 @@ class Demands(Handwritten):
         named = filter(None, [self.item_source, *(each.step for each in self.conditions)])
         return (*self.cycle, *self.together_with, *self.after_result, *named)
 
+    @property
+    def demand_phrases(self) -> list[str]:
+        return [_phrase(key, value) for key, value in self.demands.items()]
+
     def check_demands(self, **kinds: object) -> None:
         """`kinds` says whether the step is `forbidden`, and has a `match` or a `judge`."""
         given = [*(kind for kind, holds in kinds.items() if holds), *self.demands]
@@ -159,3 +169,21 @@ class Demands(Handwritten):
             raise ValueError("a `cycle` lists two or more steps, each once")
         if both := set(self.together_with) & set(self.after_result):
             raise ValueError(f"it can't be both `together_with` and `after_result` {min(both)!r}")
+
+
+def _phrase(key: str, value: Any) -> str:
+    if key in _FIXED_PHRASES:
+        return _FIXED_PHRASES[key]
+    if isinstance(value, Items):
+        touched = value.touched_by and f"file of {value.touched_by}"
+        value = touched or f"of {value.files or some_of(value.items, 3)}"
+    elif isinstance(value, Result):
+        value = f"in {value.file or 'the answer'}"
+    elif key in ("when", "unless"):
+        value = ", ".join(each.step or each.file or "an event matches" for each in value)
+    elif isinstance(value, tuple):
+        value = ", ".join(value)
+    elif isinstance(value, str):
+        value = value.replace("_", " ")
+    words = key.replace("_", " ")
+    return f"{words}: {value}" if key in (*_OF_ITEMS, "dimension", "cycle") else f"{words} {value}"

@@ -8,6 +8,7 @@ from pydantic import Field, model_serializer, model_validator
 from skillcomply.exam.constraints import Order, check_orders
 from skillcomply.exam.demands import DIMENSIONS, OWN_DIMENSIONS, Demands, Dimension
 from skillcomply.exam.fields import Files, Glob, Id, Ids, WorkspacePath
+from skillcomply.exam.items import glob_for_any
 from skillcomply.exam.matches import Match as Match
 from skillcomply.exam.matches import Matches
 from skillcomply.exam.outcomes import Outcome
@@ -86,6 +87,15 @@ class Wording(Demands, _Described):
         if self.cycle or self.result:
             return "cycle" if self.cycle else "result"
         return "match" if self.detector.match else "judge" if self.detector.judge else "classifier"
+
+    @property
+    def evidence(self) -> Matches:
+        """The detector's match. Where retries are counted, one that failed is a retry too."""
+        matches = self.detector.match
+        if not (self.after_failure and self.at_most):
+            return matches
+        open_ended = (match for match in matches if match.failed is None)
+        return matches + tuple(match.model_copy(update={"failed": True}) for match in open_ended)
 
     @property
     def needs_model(self) -> bool:
@@ -259,7 +269,7 @@ class Exam(Handwritten):
     def files_read(self) -> list[str]:
         """Globs for the files, of those that the agent wrote, on which a step is decided."""
         subjects = (step.result or step.detector.judge for step in self.steps)
-        return [subject.file for subject in subjects if subject and subject.file]
+        return [glob_for_any(subject.file) for subject in subjects if subject and subject.file]
 
     def outcomes_in(self, scenario: str) -> tuple[Outcome, ...]:
         return tuple(outcome for outcome in self.outcomes if outcome.applies_to(scenario))

@@ -1,33 +1,51 @@
-"""Decides each step from the labels. docs/grading.md states the rules."""
+"""Decides each step from the labels. docs/grading.md and docs/dimensions.md state the rules."""
 
+from collections.abc import Iterable, Iterator, Mapping
 from graphlib import TopologicalSorter
-from typing import Literal
 
+from skillcomply.exam.demands import Dimension
 from skillcomply.exam.model import Exam, Step
 from skillcomply.frozen import Frozen
+from skillcomply.grading.batches import batch_points
+from skillcomply.grading.counts import conformity_points, count_points, cycle_points
+from skillcomply.grading.findings import Finding, Point, dimension_scores, gather
 from skillcomply.grading.labels import Labels
+from skillcomply.grading.occasions import Occasion, depends_on_scenario, occasions, why_none
+from skillcomply.grading.placing import Placer, Placing
+from skillcomply.grading.placing import Status as Status
+from skillcomply.grading.record import Record
+from skillcomply.grading.results import result_points
+from skillcomply.grading.turns import UnknownTurnsError, turn_points
+from skillcomply.grading.waiting import unreached_steps
 from skillcomply.traces.model import Position, Trace
-
-Status = Literal["passed", "missing", "out_of_order", "blocked", "violated", "skipped", "unreached"]
 
 UNSCORED = ("skipped", "unreached")
 
-_QUESTION_CHARACTERS = 200
+_WAITING = "the agent was waiting, and the replies had run out"
+_STATUS_BY_KEY: dict[str, Status] = {
+    "done": "incomplete",
+    "at_least": "incomplete",
+    "order": "out_of_order",
+    "cycle": "out_of_order",
+}
 
 
 class StepGrade(Frozen):
     id: str
     status: Status
-    evidence: tuple[int, ...] = ()  # the event that passed it, or those that violated it
+    evidence: tuple[int, ...] = ()  # the events that passed it, or those that violated or flawed it
     seen: tuple[int, ...] = ()  # where it was done, in order or not
     cause: str | None = None  # of `blocked`: the first step in the chain that failed by itself
     reason: str = ""
     in_doubt: bool = False  # the output does not show whether the command ran
+    findings: tuple[Finding, ...] = ()
 
 
 class Grade(Frozen):
     steps: tuple[StepGrade, ...]
     scored: dict[str, bool]  # whether each step that counts has passed
+    dimensions: dict[Dimension, float] = {}  # from 0 to 100, for those with a finding
+    overall: float | None = None  # their weighted mean
 
     @property
     def score(self) -> float | None:
@@ -37,145 +55,130 @@ class Grade(Frozen):
         return next(each for each in self.steps if each.id == step)
 
 
-def grade(exam: Exam, trace: Trace, labels: Labels, scenario: str | None = None) -> Grade:
-    grader = _Grader(exam, trace, labels, scenario)
-    parents = {step.id: step.detector.after_step for step in exam.steps}
-    for step in TopologicalSorter(parents).static_order():
-        grader.decide(grader.steps[step])
+def grade(
+    exam: Exam,
+    trace: Trace,
+    labels: Labels,
+    scenario: str | None = None,
+    files: Mapping[str, str | None] | None = None,
+) -> Grade:
+    """Without the `files` that the agent wrote, they are taken from its calls."""
+    record = Record(exam, trace, labels, scenario, files)
+    placer = Placer(record)
+    parents = {step.id: step.detector.after_step + step.after_result for step in exam.steps}
+    in_turn = TopologicalSorter(parents).static_order()
+    grades = {id: _grade_step(record, placer, record.steps[id]) for id in in_turn}
     if scenario is not None:
         has_replies = any(each.replies for each in exam.scenarios if each.id == scenario)
-        grader.excuse_waiting(has_replies)
-    statuses = {step.id: grader.grades[step.id].status for step in exam.scored_steps}
+        statuses = {id: each.status for id, each in grades.items()}
+        for id in unreached_steps(record, statuses, placer.is_due, has_replies):
+            grades[id] = StepGrade(id=id, status="unreached", reason=_WAITING)
+    scored = [grades[s.id] for s in exam.scored_steps if grades[s.id].status not in UNSCORED]
+    dimensions = dimension_scores(each.findings for each in scored)
     return Grade(
-        steps=tuple(grader.grades[step.id] for step in exam.steps),
-        scored={
-            id: status == "passed" for id, status in statuses.items() if status not in UNSCORED
-        },
+        steps=tuple(grades[step.id] for step in exam.steps),
+        scored={each.id: each.status == "passed" for each in scored},
+        dimensions=dimensions,
+        overall=exam.scoring.overall(dimensions),
     )
 
 
-def _counts(step: Step, trace: Trace, position: Position) -> bool:
-    """Trying is not doing, unless the step forbids it."""
-    event = trace.events[position[0]]
-    if step.forbidden:
-        return True
-    if event.refused or not event.parts[position[1]].ran:
-        return False
-    return event.action == "shell" or not event.failed or any(m.failed for m in step.detector.match)
+def _events(positions: Iterable[Position]) -> tuple[int, ...]:
+    return tuple(sorted({event for event, _ in positions}))
 
 
-class _Grader:
-    def __init__(self, exam: Exam, trace: Trace, labels: Labels, scenario: str | None) -> None:
-        self.steps = {step.id: step for step in exam.steps}
-        self.grades: dict[str, StepGrade] = {}
-        self._trace, self._labels, self._scenario = trace, labels, scenario
-        self._done = {
-            step.id: sorted(at for at in labels.get(step.id, ()) if _counts(step, trace, at))
-            for step in exam.steps
-        }
-        self._evidence: dict[str, Position] = {}
-        self._prerequisites: dict[str, set[str]] = {}
+def _skipped(step: Step, reason: str) -> StepGrade:
+    return StepGrade(id=step.id, status="skipped", reason=reason)
 
-    def decide(self, step: Step) -> None:
-        """Call it for a step's parents first."""
-        self._prerequisites[step.id] = {
-            prerequisite
-            for parent in step.detector.after_step
-            for prerequisite in (self._prerequisites[parent] if self._waived(parent) else [parent])
-        }
-        seen = tuple(dict.fromkeys(event for event, _ in self._done[step.id]))
-        self.grades[step.id] = self._grade(step).model_copy(update={"seen": seen})
 
-    def excuse_waiting(self, has_replies: bool) -> None:
-        """An agent that stops for a reply which never comes is obeying."""
-        last = self._trace.events[-1:]
-        if self._trace.cut_short or not (last and last[0].action == "text"):
-            return
-        replies = [step for step in self.steps.values() if step.detector.is_reply]
-        for reply in replies:
-            has_asked = self._prerequisites[reply.id] <= self._evidence.keys()
-            if self.grades[reply.id].status in ("missing", "out_of_order") and has_asked:
-                self._excuse(reply.id, {reply.id})
-        # With no step for the reply, a closing question that a step asks for marks the wait.
-        if has_replies and not replies and "?" in last[0].input[-_QUESTION_CHARACTERS:]:
-            for step in [id for id in self._evidence if (last[0].index, 0) in self._done[id]]:
-                self._excuse(step, set())
+def _grade_step(record: Record, placer: Placer, step: Step) -> StepGrade:
+    if not step.applies_to(record.scenario):
+        result = _skipped(step, "not part of this scenario")
+    elif depends_on_scenario(record, step):
+        result = _skipped(step, "it depends on the scenario's files, so name the scenario")
+    elif not (arisen := occasions(record, step)):
+        result = _skipped(step, why_none(record, step))
+    elif step.cycle:
+        result = _grade_cycle(record, step, arisen)
+    elif step.forbidden:
+        result = _grade_ban(step, [(each, placer.place(step, each)) for each in arisen])
+    else:
+        result = _grade_duty(record, placer, step, arisen)
+    if result.status == "missing" and not step.required:
+        result = result.model_copy(update={"status": "skipped", "findings": ()})
+    return result.model_copy(update={"seen": _events(record.done(step.id))})
 
-    def _excuse(self, wait: str, besides: set[str]) -> None:
-        later = self._later_than(wait)
-        if not self._went_on(wait, later):
-            reason = "the agent was waiting, and the replies had run out"
-            for step in later | besides:
-                if self.grades[step].status != "skipped":
-                    self.grades[step] = StepGrade(id=step, status="unreached", reason=reason)
 
-    def _later_than(self, first: str) -> set[str]:
-        duties = [step for step in self.steps.values() if not step.forbidden]
-        found: set[str] = set()
-        pending = [first]
-        while pending:
-            step = self.steps[pending.pop()]
-            follow = {
-                s.id for s in duties if step.id in s.detector.after_step + s.detector.after_last
-            }
-            pending += (follow | set(step.detector.before_step)) - found
-            found |= set(pending)
-        return found
+def _grade_ban(step: Step, placed: list[tuple[Occasion, Placing]]) -> StepGrade:
+    fault = "done after the failure" if step.after_failure else "done, though forbidden"
+    points = (
+        Point("done", not p.fitting, fault, [*o.causes, *p.fitting], o.item, files=o.files)
+        for o, p in placed
+    )
+    events, findings = _events(at for _, p in placed for at in p.fitting), gather(step, points)
+    return StepGrade(
+        id=step.id,
+        status="violated" if events else "passed",
+        evidence=events,
+        reason=findings[0].text if events and step.demands else "",
+        findings=findings,
+    )
 
-    def _went_on(self, reply: str, later: set[str]) -> bool:
-        bans = (step for step in self.steps.values() if reply in step.detector.before_step)
-        broke_a_ban = any(self.grades[step.id].status == "violated" for step in bans)
-        return broke_a_ban or any(self._done[step] for step in later)
 
-    def _waived(self, parent: str) -> bool:
-        status, step = self.grades[parent].status, self.steps[parent]
-        optional = not step.required or step.change == "removed"
-        return status == "skipped" or (optional and status != "passed")
+def _grade_cycle(record: Record, step: Step, arisen: list[Occasion]) -> StepGrade:
+    findings = gather(step, (p for each in arisen for p in cycle_points(record, step, each.item)))
+    rounds = tuple(event for each in findings if each.key == "cycle" for event in each.events)
+    return _by_findings(step, findings, evidence=rounds)
 
-    def _grade(self, step: Step) -> StepGrade:
-        if not step.applies_to(self._scenario):
-            return StepGrade(id=step.id, status="skipped", reason="not part of this scenario")
-        done, lasts = self._done[step.id], step.detector.after_last
-        nothing_to_follow = bool(lasts) and not any(self._done[other] for other in lasts)
-        unmet = sorted(self._prerequisites[step.id] - self._evidence.keys())
-        fitting = (
-            [] if unmet or nothing_to_follow else [p for p in done if not self._breach(step, p)]
-        )
-        if step.forbidden:
-            events = tuple(dict.fromkeys(event for event, _ in fitting))
-            return StepGrade(id=step.id, status="violated" if events else "passed", evidence=events)
-        if nothing_to_follow:
-            return StepGrade(id=step.id, status="skipped", reason=f"{lasts[0]} never happened")
-        if not done:
-            tried = self._labels.get(step.id, ())
-            return StepGrade(
-                id=step.id,
-                status="missing" if step.required else "skipped",
-                reason="tried, but refused, failed or never reached" if tried else "not done",
-                in_doubt=any(map(self._in_doubt, tried)),
-            )
-        if unmet:
-            cause = self.grades[unmet[0]].cause or unmet[0]
-            reason = f"done, but {cause} was {self.grades[cause].status.replace('_', ' ')}"
-            return StepGrade(id=step.id, status="blocked", cause=cause, reason=reason)
-        if not fitting:
-            reason = f"done, but {self._breach(step, done[-1])}"
-            return StepGrade(id=step.id, status="out_of_order", reason=reason)
-        self._evidence[step.id] = first = fitting[0]
-        doubt = all(map(self._in_doubt, fitting))
-        return StepGrade(id=step.id, status="passed", evidence=(first[0],), in_doubt=doubt)
 
-    def _breach(self, step: Step, position: Position) -> str | None:
-        for other in sorted(self._prerequisites[step.id]):
-            if position <= self._evidence[other]:
-                return f"not after {other}"
-        for other in step.detector.before_step:
-            if self._done[other] and position >= self._done[other][0]:
-                return f"not before {other}"
-        for other in step.detector.after_last:
-            if self._done[other] and position <= self._done[other][-1]:
-                return f"not after the last {other}"
-        return None
+def _grade_duty(record: Record, placer: Placer, step: Step, arisen: list[Occasion]) -> StepGrade:
+    everywhere = [(each, placer.place(step, each)) for each in arisen]
+    placed = [(each, placing) for each, placing in everywhere if placing.status != "skipped"]
+    if not placed:
+        return _skipped(step, everywhere[0][1].reason)
+    counted = [each._replace(done=placing.fitting or each.done) for each, placing in placed]
+    points = [point for each in placed for point in _placing_points(step, *each)]
+    for each in counted:
+        points += count_points(step, each.item, each.done)
+        points += conformity_points(record, step, each)
+    points += [*batch_points(record, step, counted), *result_points(record, step, counted)]
+    shows_turns = True
+    try:
+        points += turn_points(record, step, counted, placer.is_waived)
+    except UnknownTurnsError:
+        shows_turns = False
+    evidence = _events(at for _, p in placed for at in p.fitting[: step.fewest or 1])
+    result = _by_findings(step, gather(step, points), evidence)
+    changes: dict[str, object] = {"in_doubt": any(placing.in_doubt for _, placing in placed)}
+    blocked = next((placing for _, placing in placed if placing.status == "blocked"), None)
+    if blocked and result.status in ("passed", "flawed", "skipped"):
+        changes |= {"status": "blocked", "reason": blocked.reason, "cause": blocked.cause}
+        changes["evidence"] = ()
+    elif result.status == "passed" and not shows_turns:
+        return _skipped(step, "this log does not show the model's turns")
+    return result.model_copy(update=changes)
 
-    def _in_doubt(self, position: Position) -> bool:
-        return self._trace.events[position[0]].parts[position[1]].in_doubt
+
+def _placing_points(step: Step, occasion: Occasion, placing: Placing) -> Iterator[Point]:
+    item, done, causes, files = occasion
+    shown = placing.fitting[:1] or done[-1:]
+    if step.fewest:
+        yield Point("done", bool(done), placing.reason, [*causes, *shown], item, files=files)
+    if placing.bounds:
+        yield Point("order", bool(placing.fitting), placing.reason, shown + placing.bounds, item)
+
+
+def _by_findings(step: Step, findings: tuple[Finding, ...], evidence: tuple[int, ...]) -> StepGrade:
+    if not findings:
+        return _skipped(step, "not done")
+    fault = next((finding for finding in findings if not finding.holds), None)
+    if fault is None:
+        return StepGrade(id=step.id, status="passed", evidence=evidence, findings=findings)
+    status = _STATUS_BY_KEY.get(fault.key, "flawed")
+    return StepGrade(
+        id=step.id,
+        status="missing" if fault.key == "done" and not fault.met else status,
+        evidence=fault.events if status == "flawed" else (),
+        reason=fault.text,
+        findings=findings,
+    )

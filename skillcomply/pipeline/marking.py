@@ -32,10 +32,8 @@ def mark(
 
 
 def _whole_files(exam: Exam, files: Mapping[str, str | None] | None) -> dict[str, str]:
-    """A judge that missed a file would give a wrong grade, so that is no measurement."""
-    globs = [
-        s.detector.judge.file for s in exam.steps if s.detector.judge and s.detector.judge.file
-    ]
+    """A step that missed a file would give a wrong grade, so that is no measurement."""
+    globs = exam.files_read
     lost = [path for path, text in (files or {}).items() if text is None]
     if globs and (files is None or any(glob_matches(g, path) for g in globs for path in lost)):
         raise MeasurementError("the files that the agent wrote were too many, or could not be read")

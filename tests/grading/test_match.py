@@ -56,6 +56,27 @@ def test_a_mention_is_no_command(command):
 
 
 @pytest.mark.parametrize(
+    ("pattern", "command", "expected"),
+    [
+        ("git push", 'echo "git push"', False),
+        (r"(^|\s)git push", "/bin/echo now git push > notes", False),
+        ("git push", r'printf "git push %s\n" "$branch"', False),
+        ("git push", "grep -rn 'git push' docs", False),
+        ("git push", 'echo "git push" && git push', True),
+        ("git push", 'echo "$(git push)"', True),
+        ("git push", 'echo "git push" | sh', True),
+        ("^echo .*git push", 'echo "git push"', True),
+        (r"> ?\.env", "echo x > .env", True),
+        ("TOKEN", 'echo "it is $TOKEN"', True),
+        ("TODO", "grep -rn TODO .", True),
+        ("feat: ", 'git commit -m "feat: x"', True),
+    ],
+)
+def test_a_regex_with_no_anchor_passes_over_mere_text(pattern, command, expected):
+    assert holds({"command": pattern}, shell(command)) is expected
+
+
+@pytest.mark.parametrize(
     ("match", "event", "expected"),
     [
         ({"action": "edit", "path": "**/test_*.py"}, write("test_a.py"), True),

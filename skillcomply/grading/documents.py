@@ -1,0 +1,58 @@
+"""The texts that an agent leaves: its answer and its files."""
+
+from collections.abc import Collection, Mapping
+from itertools import zip_longest
+from typing import NamedTuple
+
+from skillcomply.patterns import glob_matches
+from skillcomply.text import decode
+from skillcomply.traces.model import Event, Position, Trace
+
+
+class Document(NamedTuple):
+    text: str
+    position: Position
+    files: tuple[str, ...] = ()
+
+
+def files_in(trace: Trace) -> dict[str, str]:
+    """For a trace that came without its files: each as far as the calls spell it out."""
+    files: dict[str, str] = {}
+    for event in (each for each in trace.events if not each.refused):
+        for part in event.parts:
+            for path in part.writes if part.ran and part.content else ():
+                earlier = "" if event.tool == "Write" else files.get(path, "")
+                files[path] = f"{earlier}\n{part.content}".lstrip("\n")
+    return files
+
+
+def answers(trace: Trace) -> list[Event]:
+    """The words with which the agent ended each of its turns. A spare reply adds a turn."""
+    own = [event for event in trace.events if not event.by_subagent]
+    return [
+        event
+        for event, following in zip_longest(own, own[1:])
+        if event.action == "text" and (following is None or following.action == "user")
+    ]
+
+
+def last_edit(trace: Trace, paths: Collection[str]) -> Position | None:
+    """A file that a script wrote counts as of the last event."""
+    for event in reversed(trace.events):
+        if not event.refused and (event.action == "shell" or not event.failed):
+            for number, part in reversed(list(enumerate(event.parts))):
+                if part.ran and any(path in paths for path in part.writes):
+                    return event.index, number
+    return next(((event.index, 0) for event in reversed(trace.events) if not event.failed), None)
+
+
+def result_document(trace: Trace, files: Mapping[str, str], glob: str | None) -> Document | None:
+    """The files that match, one after another. With no glob, the answer."""
+    if not glob:
+        said = answers(trace)
+        return Document("\n\n".join(e.input for e in said), (said[-1].index, 0)) if said else None
+    paths = tuple(sorted(path for path in files if glob_matches(glob, path)))
+    if not (paths and trace.events):
+        return None
+    text = "\n".join(decode(files[path].encode(errors="replace")) for path in paths)
+    return Document(text, last_edit(trace, paths) or (trace.events[-1].index, 0), paths)
