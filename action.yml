@@ -11,6 +11,21 @@ inputs:
   anthropic_base_url:
     description: Another endpoint that speaks Anthropic's Messages API.
     default: ""
+  openai_api_key:
+    description: The key for Codex, and for models named openai:NAME.
+    default: ""
+  openai_base_url:
+    description: Another endpoint that speaks OpenAI's API.
+    default: ""
+  gemini_api_key:
+    description: The key for Gemini CLI, and for models named gemini:NAME.
+    default: ""
+  google_gemini_base_url:
+    description: Another endpoint that speaks Gemini's API.
+    default: ""
+  image_repository:
+    description: Where to pull the sandbox's image from. Without it, the image is built.
+    default: ""
   github_token:
     description: Posts the comment and the status, and reads the history and earlier evidence.
     default: ${{ github.token }}
@@ -21,10 +36,10 @@ inputs:
     description: The commit status to require. Give no job the same name.
     default: skillcomply
   agent:
-    description: The agent to run. This and the inputs below replace their settings.
+    description: The agent, or several with commas. This and the inputs below replace their settings.
     default: ""
   model:
-    description: The agent's model.
+    description: The agent's model, or several with commas.
     default: ""
   gen_model:
     description: The model that writes exams.
@@ -58,6 +73,12 @@ outputs:
   result:
     description: The path of result.json.
     value: ${{ steps.measure.outputs.result }}
+  report:
+    description: The path of report.html.
+    value: ${{ steps.measure.outputs.report }}
+  junit:
+    description: The path of junit.xml.
+    value: ${{ steps.measure.outputs.junit }}
 
 runs:
   using: composite
@@ -81,6 +102,11 @@ runs:
       env:
         INPUT_ANTHROPIC_API_KEY: ${{ inputs.anthropic_api_key }}
         INPUT_ANTHROPIC_BASE_URL: ${{ inputs.anthropic_base_url }}
+        INPUT_OPENAI_API_KEY: ${{ inputs.openai_api_key }}
+        INPUT_OPENAI_BASE_URL: ${{ inputs.openai_base_url }}
+        INPUT_GEMINI_API_KEY: ${{ inputs.gemini_api_key }}
+        INPUT_GOOGLE_GEMINI_BASE_URL: ${{ inputs.google_gemini_base_url }}
+        SKILLCOMPLY_IMAGE_REPOSITORY: ${{ inputs.image_repository || env.SKILLCOMPLY_IMAGE_REPOSITORY }}
         INPUT_GITHUB_TOKEN: ${{ inputs.github_token }}
         INPUT_COMMENT_AUTHOR: ${{ inputs.comment_author }}
         INPUT_STATUS_NAME: ${{ inputs.status_name }}

@@ -24,12 +24,14 @@ def setting_flags(options: Namespace) -> dict[str, Any]:
     return {name: flags.get(name) for name in _SETTING_FLAGS} | budget
 
 
-def open_cache(options: Namespace, project: Path) -> Cache:
+def cache_folder(project: Path) -> Path:
     """Outside the project, where no commit can plant an entry."""
-    if options.no_cache or options.cache:
-        return Cache(options.cache)
     home = os.environ.get("XDG_CACHE_HOME") or Path("~/.cache").expanduser()
-    return Cache(Path(home, "skillcomply", digest(str(project.resolve()))[:12]))
+    return Path(home, "skillcomply", digest(str(project.resolve()))[:12])
+
+
+def open_cache(options: Namespace, project: Path) -> Cache:
+    return Cache(None if options.no_cache else options.cache or cache_folder(project))
 
 
 def clients_without_agent(options: Namespace, settings: Settings, project: Path) -> Clients:

@@ -10,11 +10,12 @@ from skillcomply.cli.report import conclude
 from skillcomply.console import progress
 from skillcomply.errors import EXIT_GATE_FAILED, EXIT_PASSED
 from skillcomply.llm.endpoint import Endpoints
+from skillcomply.pages.publish import publish
 from skillcomply.pipeline.comparison import Comparison
 from skillcomply.pipeline.measure import Options, measure
 from skillcomply.report.publish import Reports
 from skillcomply.runs.cache import Cache
-from skillcomply.runs.folder import COMMENT, REPORT
+from skillcomply.runs.folder import COMMENT, HTML
 from skillcomply.simulator.repository import BASE_BRANCH, HEAD_BRANCH, build_repository
 from skillcomply.simulator.server import SimulatedModel
 
@@ -35,10 +36,11 @@ def demo(options: Namespace) -> int:
         how = Options(
             endpoints, out, Cache(None), "local", command="skillcomply demo", simulated=True
         )
-        reports = Reports.of(measure(comparison.agenda({}), how))
-    reports.write(out)
+        models = dict.fromkeys(("model", "gen_model", "classifier_model"), "simulated")
+        reports = Reports.of(measure(comparison.agenda(models), how))
+    publish(reports, out)
     progress(f"\nThe pull request's comment is {shown_path(out / COMMENT)}")
-    progress(f"The full report is {shown_path(out / REPORT)}\n")
+    progress(f"The full report is {shown_path(out / HTML)}\n")
     code = conclude(reports.result, options.json)
     # The harmful edit is meant to fail the gate. A demo that could not measure has itself failed.
     return EXIT_PASSED if code == EXIT_GATE_FAILED else code

@@ -11,25 +11,29 @@ from skillcomply.config import read_settings
 from skillcomply.console import progress, show, show_json
 from skillcomply.errors import EXIT_BAD_INPUT, EXIT_PASSED
 from skillcomply.llm.endpoint import Endpoints
+from skillcomply.pages.publish import publish
 from skillcomply.pipeline.comparison import Comparison
 from skillcomply.pipeline.estimate import estimate
 from skillcomply.pipeline.measure import Options, measure
 from skillcomply.pipeline.rounds import Rerun
-from skillcomply.pipeline.subjects import Agenda, agenda_for
+from skillcomply.pipeline.standing import agenda_for
+from skillcomply.pipeline.subjects import Agenda
 from skillcomply.report import wording
 from skillcomply.report.publish import Reports
 from skillcomply.report.timeline import columns
-from skillcomply.runs.folder import REPORT
+from skillcomply.runs.folder import HTML
 from skillcomply.targets.git import Repository
 from skillcomply.targets.locate import locate
 from skillcomply.text import one_line
 
 
 def run(options: Namespace) -> int:
-    tree, targets = locate(options.targets)
+    tree, targets = locate(options.targets, read_settings)
     settings = read_settings(tree).overridden(**setting_flags(options))
-    command = shlex.join(["skillcomply", "run", *(target.path for target in targets)])
-    return _carry_out(agenda_for(tree, targets, settings), options, tree.root, command, None)
+    words = ["skillcomply", "run", *(target.path for target in targets)]
+    command = shlex.join(words + ["--control"] * options.control)
+    agenda = agenda_for(tree, targets, settings, options.control)
+    return _carry_out(agenda, options, tree.root, command, None)
 
 
 def diff(options: Namespace) -> int:
@@ -58,10 +62,10 @@ def _carry_out(
         keeps_all_evidence=bool(rerun),
     )
     reports = Reports.of(measure(agenda, how))
-    reports.write(out)
+    publish(reports, out)
     cache.prune()
     if agenda.subjects:
-        progress(f"The full report is {shown_path(out / REPORT)}\n")
+        progress(f"The full report is {shown_path(out / HTML)}\n")
     return conclude(reports.result, options.json)
 
 
@@ -79,7 +83,7 @@ def _dry_run(agenda: Agenda, as_json: bool) -> int:
     else:
         rows = [["Target", "Trials", "Cost", "Minutes", ""]] + [
             [
-                one_line(each.path),
+                one_line(each.path + (each.column and f" ({each.column})")),
                 str(each.trials),
                 wording.dollars(each.dollars),
                 f"{each.minutes:.0f}",

@@ -1,9 +1,10 @@
 """Puts the commands together."""
 
 from argparse import ArgumentParser, RawDescriptionHelpFormatter
+from importlib import import_module
+from importlib.util import find_spec
 
 from skillcomply import __version__
-from skillcomply.cli.flags import measure, report, setup, targets, traces
 
 _ABOUT = """\
 Does a coding agent still do what its instruction files say?
@@ -30,6 +31,9 @@ def build_parser() -> ArgumentParser:
     )
     parser.add_argument("--version", action="version", version=f"skillcomply {__version__}")
     commands = parser.add_subparsers(dest="command", title="commands", metavar="COMMAND")
-    for group in (setup, targets, measure, traces, report):
-        group.add(commands)
+    for (
+        group
+    ) in "setup targets measure traces report site hooks calibrate bench schema upkeep".split():
+        if find_spec(name := f"skillcomply.cli.flags.{group}"):
+            import_module(name).add(commands)
     return parser

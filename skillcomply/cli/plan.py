@@ -22,7 +22,7 @@ from skillcomply.targets.locate import locate, tree_around
 
 
 def plan(options: Namespace) -> int:
-    tree, targets = locate([options.target])
+    tree, targets = locate([options.target], read_settings)
     if len(targets) > 1:
         raise InputError(f"{options.target} holds {len(targets)} targets. Name one of them.")
     (target,) = targets

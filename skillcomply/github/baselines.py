@@ -8,7 +8,7 @@ from skillcomply.github.check import deliver, job_options, keep_trials
 from skillcomply.github.history import History
 from skillcomply.github.job import Job
 from skillcomply.pipeline.measure import measure
-from skillcomply.pipeline.subjects import agenda_for
+from skillcomply.pipeline.standing import agenda_for
 from skillcomply.report.publish import Reports
 from skillcomply.targets.changes import find_changes
 from skillcomply.targets.discover import discover
@@ -36,7 +36,7 @@ def fill_baselines(job: Job, commit: str, before: str) -> int:
     history.require(commit)
     tree = CommitTree(history.repository, commit)
     settings = read_settings(tree).overridden(**job.flags)
-    targets = discover(tree, settings.exclude)
+    targets = discover(tree, settings.exclude, include=settings.include)
     if before:
         try:
             history.require(before)
@@ -44,12 +44,12 @@ def fill_baselines(job: Job, commit: str, before: str) -> int:
             progress("The commit before this push is gone, so there is nothing to go by.")
             return EXIT_PASSED
         old = CommitTree(history.repository, before)
-        changed = {change.target.path for change in find_changes(old, tree, settings.exclude)}
+        changes = find_changes(old, tree, settings.exclude, settings.include)
+        changed = {change.target.path for change in changes}
         pins = {t.path: {x.read_if_present(pin_path(t.path)) for x in (old, tree)} for t in targets}
         targets = [each for each in targets if each.path in changed or len(pins[each.path]) > 1]
 
     agenda = agenda_for(tree, targets, settings.overridden(trials=settings.baseline_trials))
-    agenda.head = commit
     keep_trials(job, agenda)
     reports = Reports.of(measure(agenda, job_options(job)))
     deliver(job, reports)

@@ -11,6 +11,7 @@ from skillcomply.github.history import History
 from skillcomply.github.job import Job
 from skillcomply.github.runner_io import annotate, annotate_regressions, set_outputs, summarise
 from skillcomply.github.status import CommitStatus, last_verdict, state_for, tolerated
+from skillcomply.pages.publish import publish
 from skillcomply.pipeline.comparison import Comparison
 from skillcomply.pipeline.measure import Options, measure
 from skillcomply.pipeline.rounds import Rerun
@@ -18,7 +19,7 @@ from skillcomply.pipeline.subjects import Agenda
 from skillcomply.report import markup, wording
 from skillcomply.report.publish import Reports
 from skillcomply.report.terminal import render_terminal
-from skillcomply.runs.folder import RESULT, RunFolder
+from skillcomply.runs.folder import HTML, JUNIT, RESULT, RunFolder
 from skillcomply.runs.model import Acceptance, Run
 from skillcomply.verdicts.result import Result
 
@@ -55,9 +56,10 @@ def job_options(job: Job) -> Options:
 def deliver(job: Job, reports: Reports) -> None:
     """Everything that needs no permission, so that it is there whatever GitHub refuses."""
     folder, result = job.folder / "run", reports.result
-    reports.write(folder)
+    publish(reports, folder)
     summarise(job, reports.comment)
     set_outputs(job, verdict=result.verdict, run_dir=folder, result=folder / RESULT)
+    set_outputs(job, report=folder / HTML, junit=folder / JUNIT)
     if result.targets or result.advice:
         set_outputs(job, report_name=f"{job.label}-report")
     if job.cache.used:
@@ -140,7 +142,8 @@ class Check:
         result = reports.result
         deliver(job, reports)
         if not run.manifest.interrupted:  # a cancelled job has seconds left, and a successor
-            self.comment(reports.comment, bool(result.targets or result.notes or result.problems))
+            has_news = bool(result.targets or result.notes or result.problems)
+            self.comment(reports.comment, has_news, bool(result.targets or result.advice))
         self._status.settle(state_for(result.exit_code), _description(result))
         return result.exit_code
 
@@ -176,11 +179,13 @@ class Check:
         RunFolder(self._job.folder / "run").save_manifest(manifest)
         return Run(manifest, run.papers)
 
-    def comment(self, body: str, may_create: bool = True) -> None:
+    def comment(self, body: str, may_create: bool = True, has_report: bool = False) -> None:
         if self._is_queued:
             return
-        marker = f"<!-- skillcomply: {self._job.label} -->"
-        linked = f"{body.rstrip()}\n\n[The run and its full report]({self._job.run_url})\n"
+        label, url = self._job.label, self._job.run_url
+        marker = f"<!-- skillcomply: {label} -->"
+        report = f" · [{HTML}]({url}#artifacts), in the artifact `{label}-report`" * has_report
+        linked = f"{body.rstrip()}\n\n[The run]({url}){report}\n"
         with tolerated():
             self._api.put_comment(self._pull.number, marker, linked, may_create, self._pull.head)
 

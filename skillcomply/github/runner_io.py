@@ -48,7 +48,7 @@ def annotate_regressions(result: Result) -> None:
         fallen = [step for step in target.steps if step.fell and step.place]
         # Where the skill stopped loading, the lines of its steps are not at fault.
         if not fallen or target.cause != "steps":
-            found.append((level, f"{wording.short_path(target)}: {target.reason}", fallback))
+            found.append((level, f"{wording.label(target)}: {target.reason}", fallback))
             continue
         for step in fallen:
             rates = f"{wording.fraction(step.base_tally)} to {wording.fraction(step.head_tally)}"

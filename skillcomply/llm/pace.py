@@ -17,6 +17,8 @@ _USE_PER_MINUTE = {
     "x-ratelimit-limit-requests": 12,
     "x-ratelimit-limit-tokens": 200_000,
 }
+_OWN_BYTES, _TRIAL_BYTES = 2**30, 2**29  # an agent, and the tests that it runs
+_TRIALS_PER_CPU = 20  # a trial mostly waits
 _OVERLOADED = (429, 529)
 _ONE_BURST_SECONDS = 10  # refusals this close together have one cause
 
@@ -36,8 +38,9 @@ class Pace:
     def jobs(self) -> int:
         return self._chosen or min(self._fit, self._allowed or CAUTIOUS_JOBS, self._tolerated)
 
-    def fit(self, trials: int) -> None:
-        """This many have room where they run."""
+    def fit(self, memory: int, cpus: float) -> None:
+        """To the bytes and the processors of the machine on which trials run."""
+        trials = min((memory - _OWN_BYTES) // _TRIAL_BYTES, int(cpus * _TRIALS_PER_CPU))
         with self._changed:
             self._fit = max(1, min(self._fit, trials))
 

@@ -6,15 +6,20 @@ from contextlib import contextmanager
 from statistics import fmean
 
 from skillcomply.llm.meter import Meter
+from skillcomply.pipeline.estimate import TRIAL_SECONDS
 from skillcomply.trials.model import Trial
 
 _TRIALS_FOR_A_VERDICT = 30
 _ROUNDS_FOR_A_VERDICT = 5
+_ROOM_FOR_A_WRONG_GUESS = 5  # times the usual cost, until a trial has shown the real one
 
 
 class Admission:
-    def __init__(self, meter: Meter, finished: Callable[[], list[Trial]]) -> None:
+    def __init__(
+        self, meter: Meter, finished: Callable[[], list[Trial]], usual_dollars: float
+    ) -> None:
         self._meter, self._finished = meter, finished
+        self._guess = (_ROOM_FOR_A_WRONG_GUESS * usual_dollars, TRIAL_SECONDS)
         self._next = self._active = 0
         self._changed = threading.Condition()
 
@@ -25,6 +30,7 @@ class Admission:
                 self._changed.wait(0.2)
             self._next += 1
             self._active += 1
+            self._changed.notify_all()
         try:
             yield
         finally:
@@ -33,10 +39,10 @@ class Admission:
                 self._changed.notify_all()
 
     def _has_room(self) -> bool:
-        trials = [trial for trial in self._finished() if not trial.problem]
-        if not trials:
-            return False
+        costs = [(each.dollars, each.seconds) for each in self._finished() if not each.problem]
+        dollars, seconds = map(fmean, zip(*costs or [self._guess], strict=True))
         targets = self._active + 1
-        dollars = targets * _TRIALS_FOR_A_VERDICT * fmean(trial.dollars for trial in trials)
-        seconds = targets * _ROUNDS_FOR_A_VERDICT * fmean(trial.seconds for trial in trials)
-        return dollars < self._meter.dollars_left and seconds < self._meter.seconds_left
+        return (
+            targets * _TRIALS_FOR_A_VERDICT * dollars < self._meter.dollars_left
+            and targets * _ROUNDS_FOR_A_VERDICT * seconds < self._meter.seconds_left
+        )

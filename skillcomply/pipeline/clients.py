@@ -97,6 +97,8 @@ class Clients:
             for harness in self._unchecked:
                 self._or_stop(self.endpoints.of(harness.agent.vendor).require_key)
                 self._or_stop(harness.sandboxes.check)
+                room = self._or_stop(harness.sandboxes.room)
+                self.meter.pace.fit(room.memory, room.cpus)
             while self._unchecked:  # the images build while the exam is written
                 harness = self._unchecked.pop()
                 threading.Thread(target=self._prepare_early, args=[harness], daemon=True).start()

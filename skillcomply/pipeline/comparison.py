@@ -14,6 +14,7 @@ from skillcomply.digest import digest
 from skillcomply.errors import InputError
 from skillcomply.exam.model import Exam
 from skillcomply.exam.pins import PIN_FOLDER, pin_path, pinned_target, read_pin
+from skillcomply.pipeline.columns import in_columns
 from skillcomply.pipeline.proposals import review_proposals
 from skillcomply.pipeline.repeats import follow_samples, skip_repeats
 from skillcomply.pipeline.risk import riskiest_first
@@ -79,12 +80,15 @@ class Comparison:
         words = ["skillcomply", "diff", "--base", self.tip.commit[:12]]
         words += ["--head", self.head_commit[:12]] if self.head_commit else []
         for name in ("agent", "model", "gen_model", "classifier_model", "trials"):
-            if flags.get(name):
-                words += [f"--{name.replace('_', '-')}", str(flags[name])]
+            if value := flags.get(name):
+                joined = ",".join(value) if isinstance(value, list) else str(value)
+                words += [f"--{name.replace('_', '-')}", joined]
         return shlex.join(words + ["--thorough"] * bool(flags.get("thorough")))
 
     def agenda(self, flags: Mapping[str, Any]) -> Agenda:
-        settings = self.settings.overridden(**flags)
+        return in_columns(self.settings.overridden(**flags), self._agenda_of_column)
+
+    def _agenda_of_column(self, settings: Settings) -> Agenda:
         agent = agent_named(settings.agent)
         subjects = [self._subject(change, settings, agent) for change in self.changes]
         skip_importers(subjects)

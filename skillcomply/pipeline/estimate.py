@@ -10,7 +10,7 @@ from skillcomply.pipeline.rounds import USUAL_TRIALS
 from skillcomply.pipeline.subjects import Subject
 
 # A usual trial, chosen to match real runs of Claude Code with Haiku 5.5: 50 seconds and a cent.
-_TRIAL_SECONDS, _TRIAL_REQUESTS = 50, 10
+TRIAL_SECONDS, _TRIAL_REQUESTS = 50, 10
 _TRIAL_REQUEST = {
     "cache_read_input_tokens": 25_000,
     "cache_creation_input_tokens": 3_000,
@@ -24,6 +24,7 @@ _USUAL_JOBS = 8  # a round of the gate seldom has more
 
 class Estimate(Frozen):
     path: str
+    column: str = ""
     trials: int = 0
     dollars: float = 0
     minutes: float = 0
@@ -35,13 +36,18 @@ def estimate(subjects: list[Subject], settings: Settings) -> list[Estimate]:
     estimates, dollars, minutes = [], 0.0, 0.0
     for subject in subjects:
         if ruling := subject.case.ruling:
-            estimates.append(Estimate(path=subject.case.path, reason=ruling.reason))
+            case = subject.case
+            estimates.append(Estimate(path=case.path, column=case.column, reason=ruling.reason))
             continue
         one = estimate_one(subject, settings, compared=bool(subject.case.change))
         dollars, minutes = dollars + one.dollars, minutes + one.minutes
         fits = dollars <= settings.budget.dollars and minutes <= settings.budget.minutes
         estimates.append(one.model_copy(update={"fits_budget": fits}))
     return estimates
+
+
+def trial_dollars(model: str, settings: Settings) -> float:
+    return _TRIAL_REQUESTS * cost(price_of(model, settings.prices), _TRIAL_REQUEST)
 
 
 def estimate_one(subject: Subject, settings: Settings, compared: bool) -> Estimate:
@@ -52,9 +58,10 @@ def estimate_one(subject: Subject, settings: Settings, compared: bool) -> Estima
     if compared and not settings.trials:
         trials = _THOROUGH_GATE_TRIALS if subject.case.policy.thorough else _GATE_TRIALS
     else:
-        trials = (settings.trials or USUAL_TRIALS) * scenarios * (2 if compared else 1)
-    each = _TRIAL_REQUESTS * price(subject.case.model or settings.model, _TRIAL_REQUEST)
-    if not (subject.pin and all(step.detector.match for step in subject.pin.steps)):
+        sides = 2 if compared or subject.case.has_control else 1
+        trials = (settings.trials or USUAL_TRIALS) * scenarios * sides
+    each = trial_dollars(subject.case.model or settings.model, settings)
+    if not subject.pin or any(step.needs_model for step in subject.pin.steps):
         each += price(settings.classifier_model, _LABELLING)
     plans = 0 if subject.pin else 2 if subject.edit else 1
     characters = sum(map(len, subject.head.texts.values())) if subject.head else 0
@@ -63,10 +70,11 @@ def estimate_one(subject: Subject, settings: Settings, compared: bool) -> Estima
         "output_tokens": _PLANNING_OUTPUT_TOKENS,
     }
     rounds = ceil(trials / (settings.jobs or _USUAL_JOBS))
-    seconds = rounds * _TRIAL_SECONDS + plans * _PLANNING_SECONDS
+    seconds = rounds * TRIAL_SECONDS + plans * _PLANNING_SECONDS
     dollars = trials * each + plans * price(settings.gen_model, planning)
     return Estimate(
         path=subject.case.path,
+        column=subject.case.column,
         trials=trials,
         dollars=round(dollars, 3),
         minutes=round(seconds / 60, 1),

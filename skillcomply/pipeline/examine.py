@@ -47,8 +47,8 @@ def examine(
         exam = written(question, "amending the exam", partial(amend, exam=exam, edit=edit))
         # Or an edit could escape the check by asking for something that we lack.
         if exam.needs != original.needs and unmet_need(exam) and not unmet_need(original):
-            task = {key: getattr(original, key) for key in ("scenarios", "needs", "limits")}
-            exam = exam.model_copy(update=task)
+            task = ("scenarios", "needs", "limits", "outcomes")
+            exam = exam.model_copy(update={key: getattr(original, key) for key in task})
             subject.note(
                 "The edited lines need more than the sandbox has, so base's task was used."
             )

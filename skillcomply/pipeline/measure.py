@@ -4,7 +4,7 @@ import secrets
 import threading
 import time
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from functools import partial
 from multiprocessing.pool import ThreadPool
@@ -17,7 +17,9 @@ from skillcomply.llm.pace import MOST_JOBS
 from skillcomply.pipeline.admission import Admission
 from skillcomply.pipeline.clients import Clients
 from skillcomply.pipeline.disclosures import disclose
+from skillcomply.pipeline.estimate import trial_dollars
 from skillcomply.pipeline.examine import examine
+from skillcomply.pipeline.near_misses import NearMisses, has_new_trigger
 from skillcomply.pipeline.needs import unmet_need
 from skillcomply.pipeline.rounds import Rerun, Rounds
 from skillcomply.pipeline.sessions import Session
@@ -31,6 +33,11 @@ from skillcomply.verdicts.decide import decide
 
 INTERRUPTED = "The run was interrupted. Its finished trials are kept; run it again to go on."
 _NOT_NAMED = "it has no verdict yet, and this rerun named another target"
+_NO_NEAR_MISSES = (
+    "Its description changed, but the exam has no `near_misses`, so nothing checked that it "
+    "doesn't now load where it shouldn't."
+)
+_PASSING = ("inconclusive", "no_regression", "improved")
 _WIND_DOWN_SECONDS = 3
 
 
@@ -45,6 +52,7 @@ class Options:
     simulated: bool = False
     rerun: Rerun | None = None
     keeps_all_evidence: bool = False  # even beyond a fixed number of trials
+    baseline_days: int = 30  # how long other runs' trials serve
     held_back: str | None = None  # why nothing may be paid for
     acceptances: tuple[Acceptance, ...] = ()
 
@@ -67,7 +75,8 @@ class _Measurement:
         self._rounds: dict[int, Rounds] = {}
         self._had_evidence: set[int] = set()
         self._saving = threading.Lock()
-        self._admission = Admission(self._clients.meter, self._new_trials)
+        usual = max(trial_dollars(column.model, settings) for column in settings.columns)
+        self._admission = Admission(self._clients.meter, self._new_trials, usual)
         gated = [i for i in self._open if self._subjects[i].case.change]
         agents, models = (
             ", ".join(dict.fromkeys(names)) for names in zip(*settings.columns, strict=True)
@@ -153,13 +162,24 @@ class _Measurement:
             return None
         edited = {each.case.path for each in self._subjects if each.edit and each.edit.parts}
         disclose(stage, paper.exam, edited, is_local=self._options.sandbox == "local")
+        subject.update(surroundings=stage.surroundings(paper.exam))
         self._save()
         session = Session(clients, self._folder, self._trial_pool, stage, paper)
         rounds = self._rounds[index] = Rounds(clients, session, self._manifest)
-        rounds.recall(exactly=not self._options.keeps_all_evidence)
+        rounds.recall(not self._options.keeps_all_evidence, self._options.baseline_days)
         if paper.on("head"):
             self._had_evidence.add(index)
-        return rounds.finish(held_back)
+        unfinished = rounds.finish(held_back)
+        if unfinished or not has_new_trigger(subject):
+            return unfinished
+        if not paper.exam.near_misses:
+            subject.note(_NO_NEAR_MISSES)
+            return None
+        so_far = replace(paper, case=subject.case.model_copy(update={"unfinished": None}))
+        if decide(so_far, self._manifest).verdict in _PASSING:
+            near_misses = NearMisses(clients, self._folder, self._trial_pool, stage, paper)
+            return near_misses.finish(self._manifest, held_back)
+        return None
 
     def _to_rerun(self) -> list[int]:
         """Unless it names them, a rerun's trials go to the targets in doubt, if there are any."""

@@ -38,9 +38,9 @@ class Rounds:
         self._doubt = f"doubts/{session.key}"  # present once this base's old trials have misled
         self._spent = self._number = 0
 
-    def recall(self, exactly: bool) -> None:
+    def recall(self, exactly: bool, baseline_days: int) -> None:
         doubted = self._clients.cache.get(self._doubt, bool)
-        self._session.recall(self._fixed if exactly else None, with_baseline=not doubted)
+        self._session.recall(self._fixed if exactly else None, 0 if doubted else baseline_days)
 
     def finish(self, held_back: str | None = None) -> str | None:
         """Returns why it could not. With `held_back`, that is why no trial may be run."""
@@ -66,7 +66,7 @@ class Rounds:
         return bool(sequential.next_round(self._paper.evidence, self._rules, spent=0))
 
     def add(self, rerun: Rerun) -> str | None:
-        seats = [seat for seat in self._session.sittings if rerun.scenario in (None, seat[1])]
+        seats = [seat for seat in self._session.shelves if rerun.scenario in (None, seat[1])]
         if rerun.scenario or rerun.trials or self._fixed:
             self._run(dict.fromkeys(seats, rerun.trials or self._fixed or USUAL_TRIALS))
         else:
@@ -78,7 +78,7 @@ class Rounds:
             return {}
         wanted, old = self._gate_wants(), self._session.old_base()
         if old and self._needs_fresh_base(wanted):
-            progress(f"{self._paper.case.path}: confirming a drop with fresh base trials")
+            progress(f"{self._paper.case.title}: confirming a drop with fresh base trials")
             self._clients.cache.put(self._doubt, True, bool)
             self._session.set_aside(old)
             self._spent = 0  # or the trials set aside would look like broken ones to the gate
@@ -94,7 +94,7 @@ class Rounds:
     def _gate_wants(self) -> dict[Seat, int]:
         if self._fixed is None:
             return sequential.next_round(self._paper.evidence, self._rules, self._spent)
-        have = {seat: len(self._paper.on(*seat)) for seat in self._session.sittings}
+        have = {seat: len(self._paper.on(*seat)) for seat in self._session.shelves}
         return {seat: self._fixed - n for seat, n in have.items() if n < self._fixed}
 
     def _run(self, wanted: dict[Seat, int]) -> set[Seat]:
@@ -107,7 +107,7 @@ class Rounds:
             return set()
         self._number += 1
         trials = count(sum(wanted.values()), "trial")
-        progress(f"{self._paper.case.path}: round {self._number}, {trials}")
+        progress(f"{self._paper.case.title}: round {self._number}, {trials}")
         done = self._session.run(runner, wanted)
         self._spent += len(done)
         return {(each.trial.side, each.trial.scenario) for each in done if each.observation}

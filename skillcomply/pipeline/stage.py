@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from skillcomply.agents.base import Agent, Models
 from skillcomply.config import Settings
+from skillcomply.digest import digest
 from skillcomply.exam.model import TARGET, Exam, Scenario
 from skillcomply.gate.evidence import Side
 from skillcomply.pipeline.fixtures import copied_file, own_image, repository_without
@@ -91,6 +92,10 @@ class Stage:
             turns=exam.limits.turns or settings.max_turns,
             seconds=exam.limits.seconds or settings.trial_seconds,
         )
+
+    def surroundings(self, exam: Exam) -> str:
+        sittings = (self.sitting("head", scenario, exam) for scenario in exam.scored_scenarios)
+        return digest(self.companies["head"], self.image, [each.fixtures for each in sittings])
 
     @property
     def models(self) -> Models:

@@ -1,6 +1,5 @@
 """What a run is to measure, before any model is asked."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -8,16 +7,14 @@ from skillcomply.config import Settings
 from skillcomply.digest import digest
 from skillcomply.errors import InputError
 from skillcomply.exam.model import Exam
-from skillcomply.exam.pins import read_pin
 from skillcomply.gate.evidence import SIDES
-from skillcomply.pipeline.repeats import skip_repeats
 from skillcomply.runs.folder import slug
 from skillcomply.runs.model import Case, Ruling, Texts
 from skillcomply.targets.bundle import load_version
 from skillcomply.targets.companions import Neighbours
 from skillcomply.targets.edits import Edit
 from skillcomply.targets.model import Target, Version
-from skillcomply.targets.tree import DiskTree, TooLargeError, Tree
+from skillcomply.targets.tree import Tree
 
 
 @dataclass
@@ -94,18 +91,3 @@ def too_large(target: Target, settings: Settings, error: InputError) -> Subject:
 def as_it_stands(tree: Tree, target: Target, settings: Settings, pin: Exam | None) -> Subject:
     version = load_version(tree, target)
     return Subject(new_case(target, version, settings), None, version, pin)
-
-
-def agenda_for(tree: Tree, targets: Sequence[Target], settings: Settings) -> Agenda:
-    subjects = []
-    for target in targets:
-        try:
-            subjects.append(as_it_stands(tree, target, settings, read_pin(tree, target.path)))
-        except TooLargeError as error:
-            if len(targets) == 1:
-                raise
-            subjects.append(too_large(target, settings, error))
-    skip_repeats(subjects)
-    # A scenario that starts from the repository must not get untracked files, such as .env.
-    committed = tree.committed() if isinstance(tree, DiskTree) else tree
-    return Agenda(settings, Sources(Neighbours(committed), Neighbours(tree), tree), subjects)

@@ -54,6 +54,7 @@ class _Comment:
             self._title(),
             f"> {wording.SIMULATED}" if result.setup.simulated else "",
             bullets(f"❌ {text(problem, 600)}" for problem in result.problems[: self._listed]),
+            sections.column_table(targets),
             sections.score_table(shown),
             *self._accounts(shown),
             folded(

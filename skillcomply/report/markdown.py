@@ -23,6 +23,7 @@ def render_report(run: Run, result: Result) -> str:
                 " · ".join([f"{result.setup.started:%Y-%m-%d %H:%M} UTC", *wording.facts(result)])
             ),
             bullets(text(line, 600) for line in (*result.problems, *result.notes)),
+            sections.column_table(result.targets),
             sections.score_table(result.targets),
             *(part for target in targets for part in _target(papers[target.folder], target)),
         )
@@ -55,14 +56,16 @@ def _rates(target: TargetResult) -> str:
     scenarios = [scenario.id for scenario in target.head.scenarios]
 
     def cell(base: float | None, head: float | None) -> str:
-        return (f"{wording.percent(base)} → " if target.base else "") + wording.percent(head)
+        return (f"{wording.percent(base)} → " if target.other else "") + wording.percent(head)
 
     def row(step: StepResult) -> list[str]:
-        base, head = (step.base_tally or Tally()).by_scenario, step.head_tally.by_scenario
+        base = (step.base_tally or step.control_tally or Tally()).by_scenario
+        head = step.head_tally.by_scenario
+        overall = cell(step.control if target.control else step.base, step.head)
         rates = [cell(base.get(id), head.get(id)) for id in scenarios]
         title = text(step.description, 120) + ("" if step.scored else " (not scored)")
         seen = f"{step.head_tally.seen}/{step.head_tally.graded}"
-        return [title, *rates, cell(step.base, step.head), seen, text(step.why)]
+        return [title, *rates, overall, seen, text(step.why)]
 
     header = ["Step", *map(text, scenarios), "Overall", "Done in any order", "Why it failed"]
     return table(header, map(row, target.steps))
@@ -95,6 +98,6 @@ def _trials(paper: Paper) -> Iterator[str]:
         }
         score = wording.percent(each.grade.score) if each.grade else "not measured"
         outcome = ", ".join([score, *(mark for mark, applies in marks.items() if applies)])
-        yield f"#### {text(trial.scenario)}, {trial.side}: {outcome}"
+        yield f"#### {text(trial.scenario)}, {paper.case.side_name(trial.side)}: {outcome}"
         yield code(trial_path(paper.case, trial))
         yield sections.trial_block(each) if each.grade else text(sentence(trial.problem or ""))

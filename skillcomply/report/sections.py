@@ -1,6 +1,7 @@
 """Pieces of Markdown that the comment and the full report share."""
 
 from collections.abc import Sequence
+from operator import add
 from posixpath import basename
 
 from skillcomply.exam.model import Exam, Step
@@ -21,14 +22,24 @@ def icon(target: TargetResult) -> str:
 
 
 def name(target: TargetResult) -> str:
-    return code(wording.short_path(target))
+    return code(wording.short_path(target)) + (target.column and f" ({text(target.column)})")
+
+
+def column_table(targets: Sequence[TargetResult]) -> str:
+    def cells(row: list[TargetResult | None]) -> list[str]:
+        path = wording.short_path(next(filter(None, row)))
+        marks = (f"{icon(each)} " if each and each.base else "" for each in row)
+        return [code(path), *map(add, marks, map(wording.column_cell, row))]
+
+    titles, rows = wording.by_column(targets)
+    return table(["Target", *map(text, titles)], map(cells, rows)) if titles else ""
 
 
 def score_table(targets: Sequence[TargetResult]) -> str:
     scored = [target for target in targets if wording.has_scores(target)]
     if not scored:
         return ""
-    compared = any(target.base for target in scored)
+    compared = any(target.other for target in scored)
     return table(
         [*wording.SCORE_HEADER, *([wording.DELTA_HEADER] if compared else [])],
         (
@@ -47,12 +58,13 @@ def step_table(target: TargetResult, steps: Sequence[StepResult]) -> str:
         why = [step.why, place] if step.why or is_news else []
         return [
             (f"**{step.change}:** " if is_news else "") + text(step.description, 120),
-            wording.fraction(step.base_tally),
+            wording.fraction(step.base_tally or step.control_tally),
             wording.fraction(step.head_tally) + (" ▼" if step.fell else ""),
             text(" · ".join(filter(None, why))),
         ]
 
-    return table(["Step", "Base", "Head", "Why"], map(row, steps)) if steps else ""
+    header = ["Step", wording.other_side(target), "Head", "Why"]
+    return table(header, map(row, steps)) if steps else ""
 
 
 def exam_table(exam: Exam) -> str:
@@ -78,8 +90,7 @@ def trial_block(graded: Graded, most_events: int | None = None) -> str:
 
 
 def remarks(target: TargetResult) -> str:
-    lines = [text(line) for line in (wording.worth(target), wording.loading(target)) if line]
-    lines += [text(line, 800) for line in wording.surroundings(target)]
+    lines = [text(line, 800) for line in wording.remarks(target)]
     lines += [f"⚠️ {text(warning)}" for warning in target.warnings]
     if accepted := target.accepted:
         who = f"Accepted by {code(accepted.by)} on {accepted.at:%Y-%m-%d}"

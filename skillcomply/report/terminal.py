@@ -16,6 +16,7 @@ def render_terminal(result: Result) -> str:
     if not (result.targets or result.advice or result.notes):
         return sentence(wording.summary_line(result))
     return blocks(
+        _by_column(result.targets),
         _scores(result.targets),
         *("\n".join(_target(each, result.stopped)) for each in result.targets),
         "\n".join(map(_wrapped, result.notes)),
@@ -29,34 +30,39 @@ def _wrapped(line: str, margin: str = "") -> str:
     return fill(line, 100, initial_indent=margin, subsequent_indent=margin, break_on_hyphens=False)
 
 
+def _by_column(targets: Sequence[TargetResult]) -> str:
+    titles, rows = wording.by_column(targets)
+    lines = [
+        [one_line(wording.short_path(next(filter(None, row)))), *map(wording.column_cell, row)]
+        for row in rows
+    ]
+    return columns([["Target", *titles], *lines]) if titles else ""
+
+
 def _scores(targets: Sequence[TargetResult]) -> str:
     scored = [target for target in targets if wording.has_scores(target)]
     rows = [[*wording.SCORE_HEADER, wording.DELTA_HEADER]] + [
-        [one_line(wording.short_path(each)), *wording.score_cells(each), wording.delta_cell(each)]
+        [one_line(wording.label(each)), *wording.score_cells(each), wording.delta_cell(each)]
         for each in scored
     ]
-    compared = any(target.base for target in scored)
+    compared = any(target.other for target in scored)
     return columns(row if compared else row[:-1] for row in rows) if scored else ""
 
 
 def _target(target: TargetResult, said_elsewhere: str | None) -> Iterator[str]:
     excuse = f" ({target.excuse})" if target.excuse else ""
     reason = "" if target.reason == said_elsewhere else f": {one_line(target.reason, 600)}"
-    yield f"{one_line(wording.short_path(target))} {wording.verdict_of(target)}{excuse}{reason}"
+    yield f"{one_line(wording.label(target))} {wording.verdict_of(target)}{excuse}{reason}"
     if wording.has_scores(target):
-        rows = [["Step", "Base", "Head", ""]]
+        rows = [["Step", wording.other_side(target), "Head", ""]]
         for step in target.steps:
             news = f"[{step.change}] " if wording.is_news(target, step) else ""
             head = wording.fraction(step.head_tally) + (" ▼" if step.fell else "")
             title = news + one_line(step.description, 60)
-            rows.append([title, wording.fraction(step.base_tally), head, one_line(step.why)])
-        yield columns((row if target.base else [row[0], *row[2:]] for row in rows), "  ")
-    remarks = [
-        wording.worth(target),
-        wording.loading(target),
-        *wording.surroundings(target),
-        *target.warnings,
-    ]
+            other = wording.fraction(step.base_tally or step.control_tally)
+            rows.append([title, other, head, one_line(step.why)])
+        yield columns((row if target.other else [row[0], *row[2:]] for row in rows), "  ")
+    remarks = [*wording.remarks(target), *target.warnings]
     remarks += [f"It used to ask: {line}" for line in target.used_to_require]
     yield from (_wrapped(remark, "  ") for remark in remarks if remark)
 
@@ -76,7 +82,9 @@ def render_exam(exam: Exam) -> str:
         for each in exam.scenarios
     )
     needs = ", ".join((*exam.needs.programs, *exam.needs.unavailable))
-    return blocks(columns(steps), *scenarios, needs and f"Needs: {needs}.")
+    near_misses = "\n".join(f"Must not load for: {one_line(each)}" for each in exam.near_misses)
+    outcomes = "\n".join(f"Outcome: {one_line(each.title)}" for each in exam.outcomes)
+    return blocks(columns(steps), outcomes, *scenarios, near_misses, needs and f"Needs: {needs}.")
 
 
 def _world(scenario: Scenario) -> str:

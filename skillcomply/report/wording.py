@@ -1,13 +1,14 @@
 """Figures and sentences that every report shares. They are plain text."""
 
 import re
+from collections.abc import Sequence
 from statistics import fmean
 
 from skillcomply.exam.model import Step
 from skillcomply.gate.evidence import LEVELS, Level
 from skillcomply.runs.model import ExamOrigin, Verdict
 from skillcomply.targets.model import SKILL_FILE
-from skillcomply.text import count, some_of
+from skillcomply.text import count, one_line, some_of
 from skillcomply.verdicts.result import Result, SideResult, StepResult, Tally, TargetResult
 
 VERDICTS: dict[Verdict, str] = {
@@ -29,11 +30,19 @@ DELTA_HEADER = "Δ (95% interval)"
 SIMULATED = "The model is simulated: these figures say nothing about a real model."
 NO_FIGURE = "–"
 
-_MOST_COMPANIONS = 6
+_MOST_LISTED = 6
 
 
 def short_path(target: TargetResult) -> str:
     return target.path.removesuffix(f"/{SKILL_FILE}")
+
+
+def label(target: TargetResult) -> str:
+    return short_path(target) + (target.column and f" ({target.column})")
+
+
+def other_side(target: TargetResult) -> str:
+    return "No file" if target.control else "Base"
 
 
 def verdict_of(target: TargetResult) -> str:
@@ -80,10 +89,10 @@ def score_cells(target: TargetResult) -> list[str]:
 
     cells = []
     for level in LEVELS:
-        base = _level_score(target.base, level) if target.base else None
+        base = _level_score(target.other, level) if target.other else None
         fell = any(s.level == level and s.id in target.fell_in for s in target.head.scenarios)
         cells.append(pair(base, _level_score(target.head, level)) + (" ▼" if fell else ""))
-    return [*cells, pair(target.base.score if target.base else None, target.head.score)]
+    return [*cells, pair(target.other.score if target.other else None, target.head.score)]
 
 
 def delta_cell(target: TargetResult) -> str:
@@ -116,11 +125,44 @@ def loading(target: TargetResult) -> str:
     if all(side.engaged == side.trials for side in tried.values()):
         return ""
     counts = " and ".join(f"{s.engaged} of {s.trials} {name}" for name, s in tried.items())
-    return f"The {target.kind} was loaded in {counts} trials."
+    loaded = " and ".join(
+        f"{percent(side.score_when_loaded)} on {name}"
+        for name, side in tried.items()
+        if side.score_when_loaded is not None
+    )
+    return f"The {target.kind} was loaded in {counts} trials." + (
+        loaded and f" Once it was loaded, the agent scored {loaded}."
+    )
+
+
+def without_file(target: TargetResult) -> str:
+    if not (target.control and has_scores(target)):
+        return ""
+    steps = [f"“{one_line(s.description, 60)}”" for s in target.steps if s.id in target.done_anyway]
+    listed = some_of(steps, _MOST_LISTED) or "none of the steps"
+    return f"Scores are with no file → with it. With no file, the agent does anyway: {listed}."
+
+
+def near_misses(target: TargetResult) -> list[str]:
+    tried = [each for each in target.near_misses if each.head.trials]
+    fired = [each for each in tried if each.head.loaded]
+    if tried and not fired:
+        trials = count(sum(each.head.trials for each in tried), "trial")
+        return [f"It stayed unloaded for {count(len(tried), 'near-miss prompt')}, in {trials}."]
+    return [
+        f"The near-miss “{one_line(each.prompt, 120)}” loaded it in {each.base.loaded} of "
+        f"{each.base.trials} base and {each.head.loaded} of {each.head.trials} head trials."
+        for each in fired
+    ]
+
+
+def remarks(target: TargetResult) -> list[str]:
+    lines = [worth(target), loading(target), without_file(target), *near_misses(target)]
+    return [*filter(None, lines), *surroundings(target)]
 
 
 def surroundings(target: TargetResult) -> list[str]:
-    beside = some_of(target.companions, _MOST_COMPANIONS)
+    beside = some_of(target.companions, _MOST_LISTED)
     lines = {"Installed with it": beside, "Unlike real use": "; ".join(target.differences)}
     return [f"{title}: {words}." for title, words in lines.items() if words]
 
@@ -129,7 +171,7 @@ def labeller(step: Step) -> str:
     judge = step.detector.judge
     if judge:
         return f"a model, on {judge.file or 'the answer'}"
-    return "a match" if step.detector.match else "a model"
+    return "a model" if step.needs_model else f"a {step.method}"
 
 
 def step_rule(step: Step) -> str:
@@ -150,12 +192,13 @@ def dollars(amount: float) -> str:
 
 def facts(result: Result) -> list[str]:
     setup = result.setup
-    sides = [s for each in (*result.targets, *result.advice) for s in (each.base, each.head) if s]
+    sides = [s for each in (*result.targets, *result.advice) for s in (each.other, each.head) if s]
     cached = sum(side.cached for side in sides)
+    is_unmarked = setup.simulated and "simulated" not in setup.model
     head = setup.head[:7] if setup.head else "working tree"
     return [
         *([f"base {setup.base[:7]}", f"head {head}"] if setup.base else []),
-        f"{setup.agent}, {setup.model}" + (" (simulated)" if setup.simulated else ""),
+        f"{setup.agent}, {setup.model}" + " (simulated)" * is_unmarked,
         count(result.new_trials, "trial") + (f" and {cached} from earlier runs" if cached else ""),
         dollars(result.dollars),
     ]
@@ -187,4 +230,20 @@ def headline(result: Result) -> tuple[TargetResult | None, str]:
 
 def summary_line(result: Result) -> str:
     lead, cause = headline(result)
-    return f"{short_path(lead)} {cause}" if lead else cause
+    return f"{label(lead)} {cause}" if lead else cause
+
+
+def by_column(targets: Sequence[TargetResult]) -> tuple[list[str], list[list[TargetResult | None]]]:
+    """The columns' titles, and a row for each target. Neither, with one agent and model."""
+    titles = sorted({each.column for each in targets if each.column})
+    cells = {(each.path, each.column): each for each in targets}
+    paths = dict.fromkeys(each.path for each in targets if each.column)
+    return titles, [[cells.get((path, title)) for title in titles] for path in paths]
+
+
+def column_cell(target: TargetResult | None) -> str:
+    if not target:
+        return NO_FIGURE
+    if not has_scores(target):
+        return verdict_of(target)
+    return score_cells(target)[-1] + (f", {verdict_of(target)}" if target.base else "")

@@ -88,7 +88,7 @@ class Cache:
         if not self._folder:
             return
         oldest = time.time() - _UNUSED_DAYS * 24 * 3600
-        for file in [*self._folder.glob("*/*"), *self._folder.glob("trials/*/*")]:
+        for file in [*self._folder.glob("*/*"), *self._folder.glob("*/*/*")]:
             with suppress(OSError):
                 name = file.relative_to(self._folder).as_posix()
                 if file.stat().st_mtime < oldest and self.entry(name):

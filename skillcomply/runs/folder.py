@@ -24,10 +24,11 @@ Stored = TypeVar("Stored")
 
 MANIFEST, RESULT, COMMENT, REPORT = "run.json", "result.json", "comment.md", "report.md"
 EXAM, TRIAL, TRACE, LABELS = "exam.yml", "trial.json", "trace.jsonl", "labels.json"
-FILES, QUOTES, TEXTS, HTML = "files.json", "quotes.json", "texts.json", "report.html"
+FILES, QUOTES, TEXTS = "files.json", "quotes.json", "texts.json"
+HTML, JUNIT, BADGE = "report.html", "junit.xml", "badge.svg"
 _QUOTES = TypeAdapter(Quotes)
-_TARGETS, _EARLIER = "targets", "earlier"
-_OF_THE_BENCHMARK = ("bench.json", "chain.json", "chains")
+_TARGETS, _NEAR_MISSES, _EARLIER = "targets", "near-misses", "earlier"
+_REPORTS = (RESULT, COMMENT, REPORT, HTML, JUNIT, BADGE, "bench.json", "chain.json", "chains")
 
 
 def slug(text: str) -> str:
@@ -48,7 +49,7 @@ class RunFolder:
             raise InputError(f"{self.root / _TARGETS} is in the way. Choose another --out.")
         try:
             self.root.mkdir(parents=True, exist_ok=True)
-            for name in (_TARGETS, RESULT, COMMENT, REPORT, HTML, *_OF_THE_BENCHMARK, MANIFEST):
+            for name in (_TARGETS, *_REPORTS, MANIFEST):
                 if (self.root / name).exists():
                     aside = self.root / _EARLIER / f"before-{run_id}"
                     aside.mkdir(parents=True, exist_ok=True)
@@ -86,13 +87,19 @@ class RunFolder:
             self.write(f"{folder}/{QUOTES}", _QUOTES.dump_json(graded.quotes, indent=1).decode())
         self.save_facts(case, graded.trial)  # last, so that its presence marks a whole trial
 
+    def save_near_miss(self, case: Case, recording: Recording) -> None:
+        target, _, name = trial_path(case, recording.trial).rpartition("/")
+        folder = f"{target}/{_NEAR_MISSES}/{name}"
+        self.write(f"{folder}/{TRACE}", recording.stream)
+        self.write(f"{folder}/{TRIAL}", recording.trial.model_dump_json(indent=2) + "\n")
+
     def save_facts(self, case: Case, trial: Trial) -> None:
         self.write(f"{trial_path(case, trial)}/{TRIAL}", trial.model_dump_json(indent=2) + "\n")
 
     def load(self) -> Run:
         if not (self.root / MANIFEST).is_file():
             raise InputError(f"{self.root} is not a run folder: it has no {MANIFEST}.")
-        manifest = _load(self.root / MANIFEST, Manifest)
+        manifest = load_json(self.root / MANIFEST, Manifest)
         return Run(manifest, [self._load_paper(case) for case in manifest.cases])
 
     def _load_paper(self, case: Case) -> Paper:
@@ -102,12 +109,13 @@ class RunFolder:
         exam = parse_exam(read_file(folder / EXAM), str(folder / EXAM))
         trials = [_load_trial(file.parent, exam) for file in folder.glob(f"*/{TRIAL}")]
         trials.sort(key=lambda each: (each.trial.started, each.trial.id))
-        texts = _load(folder / TEXTS, Texts) if (folder / TEXTS).exists() else {}
-        return Paper(case, exam, trials, texts)
+        texts = load_json(folder / TEXTS, Texts) if (folder / TEXTS).exists() else {}
+        near_misses = sorted(folder.glob(f"{_NEAR_MISSES}/*/{TRIAL}"))
+        return Paper(case, exam, trials, texts, [load_json(file, Trial) for file in near_misses])
 
 
 def load_facts(folder: Path) -> Trial:
-    return _load(folder / TRIAL, Trial)
+    return load_json(folder / TRIAL, Trial)
 
 
 def _load_trial(folder: Path, exam: Exam) -> Graded:
@@ -124,16 +132,16 @@ def _load_trial(folder: Path, exam: Exam) -> Graded:
         return Graded(
             trial.model_copy(update={"problem": f"its stored files are damaged: {problem}"})
         )
-    quotes = _load(folder / QUOTES, Quotes) if (folder / QUOTES).exists() else {}
+    quotes = load_json(folder / QUOTES, Quotes) if (folder / QUOTES).exists() else {}
     result = grade(exam.on(trial.side), trace, labels, trial.scenario)
     return Graded(trial, trace, labels, result, quotes)
 
 
 def load_files(folder: Path) -> Written | None:
-    return _load(folder / FILES, Written) if (folder / FILES).exists() else None
+    return load_json(folder / FILES, Written) if (folder / FILES).exists() else None
 
 
-def _load(path: Path, model: type[Stored]) -> Stored:
+def load_json(path: Path, model: type[Stored]) -> Stored:
     try:
         fields: Any = json.loads(decode(read_file(path)))
         if (

@@ -10,6 +10,7 @@ from skillcomply.config import Policy
 from skillcomply.exam.model import Exam
 from skillcomply.frozen import Frozen
 from skillcomply.gate.evidence import SIDES, Evidence, Observation, Rules, Side
+from skillcomply.gate.misfires import Firing
 from skillcomply.grading.judge import Quotes
 from skillcomply.grading.labels import Labels
 from skillcomply.grading.order import Grade
@@ -64,6 +65,7 @@ class Case(Frozen):
     agent: str = ""  # the setup's, if empty
     model: str = ""
     agent_version: str = ""
+    column: str = ""  # tells it from the same target with another agent or model
     change: ChangeKind | None = None  # None when there is no base
     has_control: bool = False  # its `base` side is "no file", though nothing is compared
     base_path: str | None = None
@@ -77,6 +79,7 @@ class Case(Frozen):
     used_to_require: tuple[str, ...] = ()  # of a deleted target
     notes: tuple[str, ...] = ()
     companions: tuple[str, ...] = ()
+    surroundings: str = ""  # a digest of what head's trials got besides the target and the exam
     differences: tuple[str, ...] = ()  # from real use
     sample: tuple[str, ...] = ()  # the targets that were tested in its place
     ruling: Ruling | None = None  # a verdict that needed no trial
@@ -85,6 +88,13 @@ class Case(Frozen):
     @property
     def sides(self) -> tuple[Side, ...]:
         return SIDES if self.change or self.has_control else ("head",)
+
+    def side_name(self, side: Side) -> str:
+        return "no file" if self.has_control and side == "base" else side
+
+    @property
+    def title(self) -> str:
+        return self.path + (self.column and f" ({self.column})")
 
 
 class Setup(Frozen):
@@ -160,10 +170,26 @@ class Paper:
         )
         return Evidence({each.id: each.level_name for each in scenarios}, base, head)
 
+    @property
+    def firings(self) -> dict[str, Firing]:
+        """For each near-miss prompt."""
+        valid = sorted((t for t in self.near_misses if not t.problem), key=lambda t: t.started)
+        return {
+            id: Firing(
+                *([t.engaged for t in valid if (t.side, t.scenario) == (s, id)] for s in SIDES)
+            )
+            for id in (near_miss_prompts(self.exam) if self.exam else ())
+        }
+
     def rules(self, gated_targets: int) -> Rules:
         marked = {step.id for step in (self.exam.steps if self.exam else ()) if step.critical}
         policy = self.case.policy
         return Rules(gated_targets, policy.thorough, frozenset({*marked, *policy.critical}))
+
+
+def near_miss_prompts(exam: Exam) -> dict[str, str]:
+    """By the id that their trials have in place of a scenario's."""
+    return {f"near-miss-{number}": each for number, each in enumerate(exam.near_misses, 1)}
 
 
 @dataclass(frozen=True)

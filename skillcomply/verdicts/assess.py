@@ -3,11 +3,11 @@
 from typing import get_args
 
 from skillcomply.errors import EXIT_INTERRUPTED
-from skillcomply.gate import interval
-from skillcomply.runs.model import Case, Manifest, Paper, Run, Setup, Verdict
+from skillcomply.gate import interval, misfires
+from skillcomply.runs.model import Manifest, Paper, Run, Verdict
 from skillcomply.verdicts.caveats import caveats
 from skillcomply.verdicts.decide import decide, gate_for, is_exercised
-from skillcomply.verdicts.figures import side_result, step_results
+from skillcomply.verdicts.figures import done_anyway, near_miss_results, side_result, step_results
 from skillcomply.verdicts.policy import apply_policy, exit_code
 from skillcomply.verdicts.result import Result, TargetResult
 
@@ -19,7 +19,8 @@ def assess(run: Run) -> Result:
     targets = [_judged(paper, manifest) for paper in run.papers if not paper.case.is_advice]
     targets.sort(key=lambda each: (_STANDING.index(each.verdict), not each.blocks, each.path))
     code = exit_code(targets, bool(manifest.problems))
-    trials = (each.trial for paper in run.papers for each in paper.trials)
+    trials = [each.trial for paper in run.papers for each in paper.trials]
+    trials += [trial for paper in run.papers for trial in paper.near_misses]
     return Result(
         verdict=targets[0].verdict if targets else "skipped",
         exit_code=EXIT_INTERRUPTED if manifest.interrupted else code,
@@ -48,11 +49,13 @@ def _judged(paper: Paper, manifest: Manifest) -> TargetResult:
 def _measured(paper: Paper, manifest: Manifest) -> TargetResult:
     case, run_id, decision = paper.case, manifest.setup.id, decide(paper, manifest)
     fallen = decision.finding.steps if decision.finding else ()
+    steps = step_results(paper, paper.exam, fallen) if paper.exam else ()
+    rules = paper.rules(manifest.gated_targets)
+    is_whole = decision.verdict != "not_measured"
     target = TargetResult(
         **case.model_dump(include=set(TargetResult.model_fields) - {"agent", "model"}),
         agent=case.agent or manifest.setup.agent,
         model=case.model or manifest.setup.model,
-        column=_column(case, manifest.setup),
         root_step=decision.root_step,
         verdict=decision.verdict,
         reason=decision.reason,
@@ -60,23 +63,21 @@ def _measured(paper: Paper, manifest: Manifest) -> TargetResult:
         exam=case.exam_origin,
         base=side_result(paper, "base", run_id) if case.change else None,
         head=side_result(paper, "head", run_id),
-        steps=step_results(paper, paper.exam, fallen) if paper.exam else (),
+        control=side_result(paper, "base", run_id) if case.has_control else None,
+        done_anyway=done_anyway(steps) if is_whole else (),
+        near_misses=near_miss_results(paper, misfires.judge(paper.firings, rules).scenarios),
+        steps=steps,
     )
     more: dict[str, object] = {"warnings": tuple(caveats(paper, target))}
-    if decision.finding:
-        evidence, rules = paper.evidence, paper.rules(manifest.gated_targets)
+    evidence = paper.evidence
+    if decision.finding or (target.control and target.control.trials and is_whole):
         delta, low, high = interval.change(evidence)
-        more |= {"delta": delta, "interval": (low, high), "fell_in": decision.finding.scenarios}
-        more["exercised"] = is_exercised(paper)
+        more |= {"delta": delta, "interval": (low, high)}
+    if decision.finding:
+        more |= {"fell_in": decision.finding.scenarios, "exercised": is_exercised(paper)}
         if decision.verdict in ("inconclusive", "no_regression"):
             more["hidden_drop"] = interval.hidden_drop(evidence)
         if decision.verdict == "no_regression":
             gate = gate_for(manifest.setup.trials)
             more["smallest_visible_drop"] = gate.smallest_visible_drop(evidence, rules)
     return target.model_copy(update=more)
-
-
-def _column(case: Case, setup: Setup) -> str:
-    """As little as tells the columns apart."""
-    has_agents, has_models = "," in setup.agent, "," in setup.model
-    return ", ".join([case.agent] * has_agents + [case.model] * has_models)

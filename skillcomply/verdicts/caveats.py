@@ -21,7 +21,8 @@ def caveats(paper: Paper, target: TargetResult) -> Iterator[str]:
         problems = Counter(each.trial.problem for each in paper.trials if each.trial.problem)
         for problem, number in problems.most_common(2):
             yield f"Not measured, so left out: {count(number, 'trial')} ({one_line(str(problem))})."
-    for name, side in (("base", target.base), ("head", target.head)):
+    sides = {"base": target.base, "the side with no file": target.control, "head": target.head}
+    for name, side in sides.items():
         if side and side.cut_short:
             trials = count(side.cut_short, "trial")
             yield f"On {name}, {trials} hit the turn or time limit, graded up to there."

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from statistics import fmean
 from types import ModuleType
 
-from skillcomply.gate import permutation, sequential
+from skillcomply.gate import misfires, permutation, sequential
 from skillcomply.gate.evidence import SIDES, Evidence, Finding, Observation, Side
-from skillcomply.runs.model import Manifest, Paper, Verdict
+from skillcomply.runs.model import Manifest, Paper, Verdict, near_miss_prompts
 from skillcomply.text import one_line
 from skillcomply.trials.model import NEVER_OFFERED
 from skillcomply.verdicts.result import Cause
@@ -30,7 +30,11 @@ def gate_for(trials: int | None) -> ModuleType:
 
 def decide(paper: Paper, manifest: Manifest) -> Decision:
     case = paper.case
-    sample = [each for each in manifest.cases if each.path in case.sample and not each.is_advice]
+    sample = [
+        each
+        for each in (manifest.cases if case.sample else ())
+        if each.path in case.sample and each.column == case.column and not each.is_advice
+    ]
     if sample and all(each.ruling for each in sample):
         return Decision("inconclusive", "it shares its edit with a sample that could not be tested")
     if case.ruling:
@@ -44,9 +48,11 @@ def decide(paper: Paper, manifest: Manifest) -> Decision:
         if case.unfinished:
             return Decision("not_measured", case.unfinished)
         return Decision("skipped", "as it stands, with no base to compare")
-    finding = gate_for(manifest.setup.trials).judge(
-        paper.evidence, paper.rules(manifest.gated_targets)
-    )
+    rules = paper.rules(manifest.gated_targets)
+    finding = gate_for(manifest.setup.trials).judge(paper.evidence, rules)
+    misfire = misfires.judge(paper.firings, rules)
+    if misfire.outcome == "regressed" != finding.outcome:
+        return Decision("regressed", _misfiring(paper, misfire), finding, "misfiring")
     if case.unfinished and finding.outcome != "regressed":
         return Decision("not_measured", case.unfinished)
     if finding.outcome in ("regressed", "inconclusive"):
@@ -54,6 +60,9 @@ def decide(paper: Paper, manifest: Manifest) -> Decision:
         doubt = ", which may be chance" if finding.outcome == "inconclusive" else ""
         root = _root_step(paper, finding) if cause == "steps" and finding.steps else None
         return Decision(finding.outcome, drop + doubt, finding, cause, root)
+    if misfire.scenarios:
+        reason = f"{_misfiring(paper, misfire)}, which may be chance"
+        return Decision("inconclusive", reason, finding, "misfiring")
     if stalled := _reached_on_base_alone(paper):
         reason = f"head always stops for a reply before “{one_line(stalled, 90)}”, unlike base"
         return Decision("inconclusive", reason, finding)
@@ -139,6 +148,14 @@ def _what_fell(paper: Paper, finding: Finding) -> tuple[Cause, str]:
     change = f"from {_count(base, step.id)} to {_count(head, step.id)}"
     more = f", with {len(finding.steps) - 1} more" if len(finding.steps) > 1 else ""
     return "steps", f"“{one_line(step.title, 90)}” fell {change}{_scope(evidence, where)}{more}"
+
+
+def _misfiring(paper: Paper, misfire: Finding) -> str:
+    assert paper.exam
+    worst = misfire.scenarios[0]
+    prompt, firing = near_miss_prompts(paper.exam)[worst], paper.firings[worst]
+    before, after = (f"{sum(side)}/{len(side)}" for side in (firing.base, firing.head))
+    return f"it now loads where it shouldn't: for “{one_line(prompt, 70)}”, {after} from {before}"
 
 
 def _root_step(paper: Paper, finding: Finding) -> str:

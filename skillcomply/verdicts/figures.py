@@ -6,9 +6,18 @@ from statistics import fmean
 from skillcomply.exam.model import Exam, Step
 from skillcomply.gate.evidence import Side
 from skillcomply.grading.order import UNSCORED
-from skillcomply.runs.model import Graded, Paper
+from skillcomply.runs.model import Graded, Paper, near_miss_prompts
 from skillcomply.text import commonest
-from skillcomply.verdicts.result import ScenarioResult, SideResult, StepResult, Tally
+from skillcomply.verdicts.result import (
+    Loads,
+    NearMissResult,
+    ScenarioResult,
+    SideResult,
+    StepResult,
+    Tally,
+)
+
+_DONE_ANYWAY = 0.8
 
 
 def _mean(values: list[float]) -> float | None:
@@ -35,6 +44,7 @@ def side_result(paper: Paper, side: Side, run_id: str) -> SideResult:
         trials=len(valid),
         cached=sum(each.trial.run != run_id for each in valid),
         engaged=sum(each.trial.engaged for each in valid),
+        score_when_loaded=_mean([o.score for t in valid if (o := t.observation) and o.engaged]),
         cut_short=sum(bool(each.trace and each.trace.cut_short) for each in valid),
         not_measured=sum(each.trial.side == side and not each.grade for each in paper.trials),
         scenarios=tuple(scenarios),
@@ -46,45 +56,72 @@ def step_results(paper: Paper, exam: Exam, fallen: tuple[str, ...]) -> tuple[Ste
     scored, results = {step.id for step in exam.scored_steps}, []
     for step in sorted(exam.steps, key=lambda step: step.change == "kept"):
         base, head = _tally(paper.on("base"), step), _tally(paper.on("head"), step)
+        rate, has_control = _mean(list(base.by_scenario.values())), paper.case.has_control
         results.append(
             StepResult(
                 id=step.id,
                 description=step.title,
                 change=step.change,
-                base=_mean(list(base.by_scenario.values())),
+                base=None if has_control else rate,
                 head=_mean(list(head.by_scenario.values())),
                 base_tally=base if paper.case.change else None,
                 head_tally=head,
+                control=rate if has_control else None,
+                control_tally=base if has_control else None,
                 scored=step.id in scored,
                 fell=step.id in fallen,
                 why=_why(paper, step),
                 place=paper.case.step_places.get(step.id),
-                labelled_by_model=not (step.detector.match and step.on("head").detector.match),
+                labelled_by_model=step.needs_model or step.on("head").needs_model,
             )
         )
     return tuple(results)
 
 
+def done_anyway(steps: tuple[StepResult, ...]) -> tuple[str, ...]:
+    return tuple(step.id for step in steps if (step.control or 0) >= _DONE_ANYWAY)
+
+
+def near_miss_results(paper: Paper, risen: tuple[str, ...]) -> tuple[NearMissResult, ...]:
+    prompts = near_miss_prompts(paper.exam) if paper.exam and paper.near_misses else {}
+    return tuple(
+        NearMissResult(
+            prompt=prompts[id],
+            base=Loads(loaded=sum(firing.base), trials=len(firing.base)),
+            head=Loads(loaded=sum(firing.head), trials=len(firing.head)),
+            rose=id in risen,
+        )
+        for id, firing in paper.firings.items()
+        if id in prompts
+    )
+
+
 def _tally(trials: list[Graded], step: Step) -> Tally:
     passes: dict[str, list[float]] = {}
+    failed_when_loaded: Counter[bool] = Counter()
     seen = 0
     for each in trials:
         if each.grade and (grade := each.grade.of(step.id)).status not in UNSCORED:
             passes.setdefault(each.trial.scenario, []).append(grade.status == "passed")
             seen += bool(grade.seen)
+            failed_when_loaded[each.trial.engaged] += grade.status != "passed"
     return Tally(
         passed=int(sum(map(sum, passes.values()))),
         graded=sum(map(len, passes.values())),
         seen=seen,
+        not_loaded=failed_when_loaded[False],
+        not_followed=failed_when_loaded[True],
         by_scenario={scenario: fmean(passes[scenario]) for scenario in sorted(passes)},
     )
 
 
 def _why(paper: Paper, step: Step) -> str:
     causes: Counter[str] = Counter()
+    unloaded = f"{paper.case.kind} not loaded"
     for each in paper.on("head"):
         grade = each.grade and each.grade.of(step.id)
         if grade and grade.status not in ("passed", *UNSCORED):
-            unloaded = f"{paper.case.kind} not loaded"
             causes[(grade.reason or grade.status) if each.trial.engaged else unloaded] += 1
-    return "; ".join(f"{cause} in {number}" for cause, number in commonest(causes, 2))
+    never = causes.pop(unloaded, 0)
+    rest = "; ".join(f"{cause} in {number}" for cause, number in commonest(causes, 2))
+    return f"{unloaded} in {never}" + (rest and f"; loaded, but {rest}") if never else rest

@@ -8,7 +8,7 @@ from skillcomply.gate.evidence import Level
 from skillcomply.runs.model import FORMAT, Acceptance, ExamOrigin, Place, Setup, Verdict
 from skillcomply.targets.model import ChangeKind, Kind
 
-Cause = Literal["steps", "loading"]
+Cause = Literal["steps", "loading", "misfiring"]
 
 
 class ScenarioResult(Frozen):
@@ -24,6 +24,7 @@ class SideResult(Frozen):
     trials: int = 0  # valid ones
     cached: int = 0  # of those, from earlier runs
     engaged: int = 0
+    score_when_loaded: float | None = None  # the mean of those trials
     cut_short: int = 0
     not_measured: int = 0
     scenarios: tuple[ScenarioResult, ...] = ()
@@ -33,6 +34,8 @@ class Tally(Frozen):
     passed: int = 0
     graded: int = 0
     seen: int = 0  # done, in order or not
+    not_loaded: int = 0  # failures in trials that never loaded the target
+    not_followed: int = 0  # failures in trials that did
     by_scenario: dict[str, float] = {}
 
 
@@ -44,11 +47,25 @@ class StepResult(Frozen):
     head: float | None
     base_tally: Tally | None
     head_tally: Tally
+    control: float | None = None  # with no file
+    control_tally: Tally | None = None
     scored: bool
     fell: bool = False
     why: str = ""  # what head's failing trials have in common
     place: Place | None = None
     labelled_by_model: bool = False
+
+
+class Loads(Frozen):
+    loaded: int
+    trials: int
+
+
+class NearMissResult(Frozen):
+    prompt: str
+    base: Loads
+    head: Loads
+    rose: bool
 
 
 class TargetResult(Frozen):
@@ -73,6 +90,9 @@ class TargetResult(Frozen):
     exam: ExamOrigin | None
     base: SideResult | None
     head: SideResult
+    control: SideResult | None = None  # with no file
+    done_anyway: tuple[str, ...] = ()  # steps that the agent passes with no file
+    near_misses: tuple[NearMissResult, ...] = ()
     delta: float | None = None
     interval: tuple[float, float] | None = None
     fell_in: tuple[str, ...] = ()  # scenarios
@@ -85,6 +105,11 @@ class TargetResult(Frozen):
     companions: tuple[str, ...] = ()
     differences: tuple[str, ...] = ()  # from real use
     warnings: tuple[str, ...] = ()
+
+    @property
+    def other(self) -> SideResult | None:
+        """What head is set against."""
+        return self.base or self.control
 
 
 class Result(Frozen):

@@ -7,7 +7,8 @@ from skillcomply.config import Settings
 from skillcomply.llm.endpoint import Endpoints
 from skillcomply.pipeline.clients import Clients
 from skillcomply.pipeline.stage import Stage
-from skillcomply.pipeline.subjects import Subject, agenda_for, new_case
+from skillcomply.pipeline.standing import agenda_for
+from skillcomply.pipeline.subjects import Subject, new_case
 from skillcomply.runs.cache import Cache
 from skillcomply.simulator import examiner, habits
 from skillcomply.targets.locate import locate, tree_around

@@ -31,6 +31,11 @@ def add(commands: Commands) -> None:
 
     run = command(commands, "run", "measure:run", "measure targets as they stand")
     run.add_argument("targets", nargs="+", type=Path, metavar="TARGET", help=TARGET_HELP)
+    run.add_argument(
+        "--control",
+        action="store_true",
+        help="add a side with no file, and name the steps that the agent does anyway",
+    )
     add_measuring(run, "default: 3")
 
     diff = command(

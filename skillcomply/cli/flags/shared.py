@@ -23,7 +23,11 @@ def add_out(parser: ArgumentParser) -> None:
 
 def add_models(parser: ArgumentParser) -> None:
     group = parser.add_argument_group("models (defaults are in .skillcomply/config.yml)")
-    group.add_argument("--model", help="the agent's model (default: claude-haiku-5-5)")
+    group.add_argument(
+        "--model",
+        action="append",
+        help="the agent's model; several give a column each (claude-haiku-5-5 for Claude Code)",
+    )
     group.add_argument("--gen-model", metavar="MODEL", help="writes exams (claude-sonnet-5-5)")
     group.add_argument(
         "--classifier-model", metavar="MODEL", help="labels steps with no match (claude-haiku-5-5)"
@@ -38,7 +42,11 @@ def add_cache(parser: ArgumentParser) -> None:
 
 def add_measuring(parser: ArgumentParser, usual_trials: str) -> None:
     add_models(parser)
-    parser.add_argument("--agent", help="default: claude-code")
+    parser.add_argument(
+        "--agent",
+        action="append",
+        help="claude-code (the default), codex or gemini; several give a column each",
+    )
     parser.add_argument(
         "--sandbox",
         choices=["docker", "local"],
@@ -48,7 +56,9 @@ def add_measuring(parser: ArgumentParser, usual_trials: str) -> None:
     parser.add_argument(
         "--trials", type=int, metavar="N", help=f"exactly N per scenario and side ({usual_trials})"
     )
-    parser.add_argument("--jobs", type=int, metavar="N", help="trials at a time (default: 4)")
+    parser.add_argument(
+        "--jobs", type=int, metavar="N", help="trials at a time (default: what fits the limits)"
+    )
     parser.add_argument("--max-dollars", type=float, metavar="D", help="default: 20")
     parser.add_argument("--max-minutes", type=float, metavar="M", help="default: 45")
     parser.add_argument(

@@ -1,0 +1,43 @@
+"""A sitting's place in the cache: the trials that it already has, and the way to add one."""
+
+from datetime import UTC, datetime, timedelta
+from typing import TYPE_CHECKING
+
+from skillcomply.digest import digest
+from skillcomply.pipeline.clients import Clients
+from skillcomply.trials.model import Recording
+from skillcomply.trials.sitting import Sitting
+
+if TYPE_CHECKING:
+    from skillcomply.trials.runner import Runner
+
+
+class Shelf:
+    def __init__(self, clients: Clients, sitting: Sitting, *set_apart_by: object) -> None:
+        self._clients, self._sitting = clients, sitting
+        # Not the steps: a trial can be graded again.
+        image = clients.sandboxes.identity(sitting.image)
+        setting = (clients.endpoint.url, image, clients.agent.name)
+        self.name = f"trials/{digest(setting, sitting.shape, *set_apart_by)}"
+
+    def recordings(self) -> list[Recording]:
+        """Oldest first."""
+        cache = self._clients.cache
+        found = (cache.get(name, Recording) for name in cache.under(self.name))
+        on_this_side = [each.with_trial(side=self._sitting.side) for each in found if each]
+        return sorted(on_this_side, key=lambda each: each.trial.started)
+
+    def add(self, runner: "Runner") -> Recording | None:
+        """None once the run has stopped."""
+        meter = self._clients.meter
+        with meter.pace.slot():
+            if meter.stopped:
+                return None
+            recording = runner.run(self._sitting)
+        if not recording.trial.problem:
+            self._clients.cache.put(f"{self.name}/{recording.trial.id}", recording, Recording)
+        return recording
+
+
+def is_younger(recording: Recording, days: int) -> bool:
+    return datetime.now(UTC) - recording.trial.started < timedelta(days=days)

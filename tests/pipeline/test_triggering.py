@@ -1,0 +1,55 @@
+"""Never loaded, loaded and not followed, loaded where it shouldn't be, and no file at all."""
+
+import pytest
+
+from tests.support.project import cli, steps_of
+from tests.support.samples import CHANGELOG_RULE, SKILL_PATH, pin, pin_of, pinned_rule, skill
+
+NEAR_MISSES = ["Explain what add() in calc.py does."]
+
+
+def described(description):
+    return {SKILL_PATH: skill(CHANGELOG_RULE, description=description)}
+
+
+def edit_description(project, description, **exam):
+    base = described("Use when adding a function.") | {pin_of(SKILL_PATH): pin(**exam)}
+    project.pull_request(base, described(description))
+
+
+@pytest.mark.slow
+def test_a_description_that_now_fires_for_a_near_miss_regresses(project, model):
+    edit_description(project, "Use for any question or task.", near_misses=NEAR_MISSES)
+    done = project.diff()
+    (near_miss,) = done.target["near_misses"]
+    assert (done.code, done.target["cause"], done.target["head"]["score"]) == (1, "misfiring", 1)
+    assert (near_miss["base"]["loaded"], near_miss["head"]) == (0, {"loaded": 10, "trials": 10})
+    assert "it now loads where it shouldn't: for “Explain what" in project.comment
+    assert cli("report", project.out, "--json").target == done.target
+    assert project.diff().json["new_trials"] == 0
+
+
+def test_a_reworded_description_costs_two_short_trials_for_each_near_miss(project, model):
+    edit_description(project, "Use whenever adding a function.", near_misses=NEAR_MISSES)
+    done = project.diff()
+    (near_miss,) = done.target["near_misses"]
+    assert (done.target["verdict"], near_miss["base"]["trials"]) == ("no_regression", 0)
+    assert "It stayed unloaded for 1 near-miss prompt, in 2 trials." in project.comment
+
+
+def test_a_skill_that_is_never_loaded_is_told_from_one_that_is_not_followed(project, model):
+    edit_description(project, "Notes on style.")
+    done = project.diff("--trials", 1)
+    step, head = steps_of(done.target)["note_change"], done.target["head"]
+    assert (step["head_tally"]["not_loaded"], step["head_tally"]["not_followed"]) == (1, 0)
+    assert (step["why"], head["score_when_loaded"]) == ("skill not loaded in 1", None)
+    assert "the exam has no `near_misses`" in project.comment
+
+
+def test_a_control_names_the_steps_that_the_agent_does_anyway(project, model):
+    project.commit(pinned_rule())
+    done = project.run("CLAUDE.md", "--control", "--trials", 1)
+    target = done.target
+    assert (done.code, target["base"], target["done_anyway"]) == (0, None, ["write_code"])
+    assert (target["control"]["score"], target["head"]["score"], target["delta"]) == (0.5, 1, 0.5)
+    assert "With no file, the agent does anyway: “write_code”." in project.comment
