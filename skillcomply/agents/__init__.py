@@ -2,9 +2,17 @@
 
 from skillcomply.agents.base import Agent
 from skillcomply.agents.claude_code import ClaudeCode
+from skillcomply.agents.codex import Codex
+from skillcomply.agents.gemini import Gemini
 from skillcomply.errors import InputError
 
-AGENTS: dict[str, Agent] = {"claude-code": ClaudeCode(), "claude": ClaudeCode()}
+AGENTS: dict[str, Agent] = {
+    "claude-code": ClaudeCode(),
+    "claude": ClaudeCode(),
+    "codex": Codex(),
+    "gemini": Gemini(),
+    "gemini-cli": Gemini(),
+}
 
 
 def agent_named(name: str) -> Agent:

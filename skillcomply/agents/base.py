@@ -1,18 +1,25 @@
 """What the trials need of an agent."""
 
-from collections.abc import Mapping
+import json
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
+from skillcomply.agents.dialogue import Dialogue, Issued
 from skillcomply.exam.model import Scenario
 from skillcomply.llm.endpoint import Vendor
 from skillcomply.targets import convert
 from skillcomply.targets.companions import Company
 from skillcomply.targets.model import File, Version
+from skillcomply.traces.calls import Call, Words
 from skillcomply.traces.model import Trace
 
 KIT = ".sandbox"  # our folder in the sandbox's home
+ANY_MODEL = "*"  # among substitutes
+FORGED = "the trace holds a call that the model never made"
+
+Story = dict[Issued, list[Call | Words]]  # what came of each call of the model's
 
 
 @dataclass(frozen=True)
@@ -37,6 +44,22 @@ class Launch:
     substitutes: dict[str, str] = field(default_factory=dict)  # models, for the gateway
 
 
+class Offer(NamedTuple):
+    skills: list[str]
+    agents: list[str]
+
+
+class Narrator(Protocol):
+    """Tells what an agent did, where its stdout leaves too much out."""
+
+    logs: str  # a shell command that prints the agent's own; $0 is the kit
+
+    def offer(self, briefing: str) -> Offer: ...
+
+    def tell(self, dialogue: Dialogue, logs: str, printed: Trace) -> Story:
+        """Raises MeasurementError where the three don't fit together."""
+
+
 class Agent(Protocol):
     name: str
     title: str
@@ -44,6 +67,7 @@ class Agent(Protocol):
     version: str  # the one in the image
     vendor: Vendor
     default_model: str
+    narrator: Narrator | None  # with one, the gateway also keeps the turn limit
 
     def local_program(self) -> Path:
         """Raises MeasurementError where it isn't installed."""
@@ -59,8 +83,14 @@ class Agent(Protocol):
     def connection(self, url: str, key: str) -> dict[str, str]:
         """The variables that lead it to the gateway."""
 
+    def writing_only(self, launch: Launch) -> Launch:
+        """With no tool but the one that writes files."""
+
     def conversion(self, version: Version) -> str | None:
         """What was done to a target whose format the agent does not load, with no final stop."""
+
+    def differences(self, version: Version | None, company: Company) -> Iterator[str]:
+        """Other ways in which its trials are unlike real use."""
 
     def names(self, version: Version) -> list[str]:
         """Every name by which the agent could invoke the target."""
@@ -81,6 +111,20 @@ class Agent(Protocol):
 
     def scope(self, version: Version) -> str | None:
         """The folder in which it loads, as the repository keeps it; None if it doesn't."""
+
+
+def text_files(texts: Mapping[str, str]) -> dict[str, File]:
+    return {name: File(content=text.encode(errors="replace")) for name, text in texts.items()}
+
+
+def inside_kit(scenario: Scenario) -> dict[str, File]:
+    program = Path(__file__).with_name("inside.py").read_text("utf-8")
+    web = json.dumps([each.model_dump() for each in scenario.web])
+    return text_files({"agent.py": program, "web.json": web})
+
+
+def toml_string(text: str) -> str:
+    return json.dumps(text, ensure_ascii=False).replace("\x7f", "\\u007f")
 
 
 def is_invoked_by_hand(version: Version, scenario: Scenario) -> bool:

@@ -3,11 +3,21 @@
 import json
 import re
 import shutil
+from collections.abc import Iterator
+from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
 
-from skillcomply.agents import claude_inside, claude_layout
-from skillcomply.agents.base import KIT, Launch, Models, is_invoked_by_hand
+from skillcomply.agents import claude_layout
+from skillcomply.agents.base import (
+    KIT,
+    Launch,
+    Models,
+    Narrator,
+    inside_kit,
+    is_invoked_by_hand,
+    text_files,
+)
 from skillcomply.errors import MeasurementError
 from skillcomply.exam.model import Scenario
 from skillcomply.llm.endpoint import Vendor
@@ -42,6 +52,7 @@ class ClaudeCode:
     version = "2.1.358"
     vendor: Vendor = "anthropic"
     default_model = "claude-haiku-5-5"
+    narrator: Narrator | None = None
 
     def local_program(self) -> Path:
         wheel = find_spec("claude_agent_sdk")
@@ -78,9 +89,11 @@ class ClaudeCode:
         if scenario.replies:
             arguments += ["--input-format", "stream-json", _REPLAY]
         in_project = [version] if version and not version.plugin else []
+        # With a space in front, a reply does not run as a command.
+        replies = [f" {each}" if each.startswith("/") else each for each in scenario.replies]
         return Launch(
             arguments=(*_ALWAYS, *arguments),
-            stdin=json.dumps([prompt, *scenario.replies]) if scenario.replies else prompt,
+            stdin=json.dumps([prompt, *replies]) if replies else prompt,
             environment={
                 **_SWITCHES,
                 "CLAUDE_CODE_SUBAGENT_MODEL": own_model if is_agent else models.default,
@@ -94,7 +107,7 @@ class ClaudeCode:
         )
 
     def command(self, launch: Launch, program: str, kit: str, turns: int, root: bool) -> list[str]:
-        talk = ["python3", "-I", "-S", f"{kit}/claude.py", "talk"]
+        talk = ["python3", "-I", "-S", f"{kit}/agent.py", "talk"]
         permissions = (
             ["dontAsk", "--allowedTools", _TOOLS_FOR_ROOT] if root else ["bypassPermissions"]
         )
@@ -108,6 +121,9 @@ class ClaudeCode:
     def connection(self, url: str, key: str) -> dict[str, str]:
         return {"ANTHROPIC_BASE_URL": url, "ANTHROPIC_API_KEY": key}
 
+    def writing_only(self, launch: Launch) -> Launch:
+        return replace(launch, arguments=(*launch.arguments, "--tools", "Write"))
+
     def models_named(self, version: Version | None, company: Company) -> list[str]:
         names = {_own_model(each) for each in (version, *company.others) if each}
         for path, file in company.plugin.files.items() if company.plugin else ():
@@ -120,6 +136,9 @@ class ClaudeCode:
 
     def conversion(self, version: Version) -> str | None:
         return claude_layout.conversion(version)
+
+    def differences(self, version: Version | None, company: Company) -> Iterator[str]:
+        yield from ()
 
     def names(self, version: Version) -> list[str]:
         names = [version.target.name]
@@ -153,14 +172,9 @@ def _agent_name(version: Version) -> str:
 
 
 def _own_kit(scenario: Scenario) -> dict[str, File]:
-    answer = {"type": "command", "command": f'python3 -I -S "$HOME"/{KIT}/claude.py web'}
+    answer = {"type": "command", "command": f'python3 -I -S "$HOME"/{KIT}/agent.py web'}
     hooks = {"PreToolUse": [{"matcher": "WebSearch|WebFetch", "hooks": [answer]}]}
-    texts = {
-        "claude.py": Path(claude_inside.__file__).read_text("utf-8"),
-        "settings.json": json.dumps({"hooks": hooks}),
-        "web.json": json.dumps([each.model_dump() for each in scenario.web]),
-    }
-    return {name: File(content=text.encode()) for name, text in texts.items()}
+    return inside_kit(scenario) | text_files({"settings.json": json.dumps({"hooks": hooks})})
 
 
 def _own_model(version: Version) -> str | None:

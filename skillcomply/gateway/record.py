@@ -1,62 +1,69 @@
 """What passed through the gateway in one trial."""
 
-import json
 import threading
 import time
 from collections import Counter
-from collections.abc import Iterable
-from contextlib import suppress
-from dataclasses import dataclass, field
-from typing import Any
+from collections.abc import Iterable, Sequence
+from itertools import takewhile
 
-from skillcomply.llm.endpoint import error_message
-from skillcomply.traces.jsonlines import mapping, mappings
+from skillcomply.agents.dialogue import MAIN, Dialogue, Issued
+from skillcomply.gateway.dialect import Question, Reply
+from skillcomply.llm.prices import token_counts
 
 
-@dataclass(eq=False)
-class Reply:
-    """One answer of the model, streamed or whole."""
-
-    usage: dict[str, Any] = field(default_factory=dict)
-    calls: list[str] = field(default_factory=list)
-    failure: str | None = "the model's reply was cut off"
-    last_heard: float = field(default_factory=time.monotonic)
-
-    def take(self, document: bytes) -> None:
-        self.last_heard = time.monotonic()
-        with suppress(ValueError):
-            self._take(mapping(json.loads(document)))
-
-    def _take(self, event: dict[str, Any]) -> None:
-        message = mapping(event.get("message")) or event
-        self.usage |= {key: n for key, n in mapping(message.get("usage")).items() if n is not None}
-        blocks = [*mappings(message.get("content")), mapping(event.get("content_block"))]
-        self.calls += [str(block.get("id")) for block in blocks if block.get("type") == "tool_use"]
-        if event.get("type") in ("message", "message_stop"):
-            self.failure = None
-        elif event.get("type") == "error":
-            self.failure = f"the model's reply ended in an error: {error_message(event)}"
+class OutOfTurns(Exception):
+    pass
 
 
 class Record:
-    def __init__(self, watched: Iterable[str]) -> None:
+    def __init__(self, watched: Iterable[str], turns: int | None = None) -> None:
+        """`turns` is a limit, for an agent that keeps none of its own."""
         self.dollars = 0.0
         self.seen: set[str] = set()  # those of the watched phrases that reached the model
         self.stopped: str | None = None  # a request was turned away because the run had stopped
-        self._watched = frozenset(watched)
+        self.out_of_turns = False
+        self._watched, self._most_turns = frozenset(watched), turns
+        self._briefing = ""
         self._replies: list[Reply] = []
         self._latest: dict[str, Reply] = {}  # by conversation; subagents have their own
         self._open: list[Reply] = []
         self._changed = threading.Condition()
 
-    def begin(self, conversation: str, text: str) -> Reply:
-        reply = Reply()
+    def begin(self, question: Question) -> Reply:
+        reply = Reply(question.conversation, question.heard)
+        text = " ".join(question.text.split())
         with self._changed:
+            self._note_results(question.conversation, question.answered)
+            if question.conversation == MAIN:
+                self._briefing = self._briefing or text
+                self._check_turns()
             self.seen |= {phrase for phrase in self._watched - self.seen if phrase in text}
             self._replies.append(reply)
             self._open.append(reply)
-            self._latest[conversation] = reply
+            self._latest[question.conversation] = reply
         return reply
+
+    def _note_results(self, conversation: str, answered: Sequence[Issued]) -> None:
+        own = [reply for reply in self._replies if reply.conversation == conversation]
+        # A call with no id can only be of the latest turn that the agent took in whole.
+        latest = next((reply for reply in reversed(own) if not reply.failure), None)
+        waiting = [c for r in own for c in r.calls if c.result is None and (c.id or r is latest)]
+        for answer in answered:
+            fitting = [call for call in waiting if call.id and call.id == answer.id] or sorted(
+                (call for call in waiting if not call.id and call.tool == answer.tool),
+                key=lambda call: call.arguments != answer.arguments,
+            )
+            if fitting:
+                fitting[0].result, fitting[0].is_error = answer.result, answer.is_error
+                waiting.remove(fitting[0])
+
+    def _check_turns(self) -> None:
+        """They are counted anew each time that the agent stops for the user."""
+        main = (r for r in reversed(self._replies) if r.conversation == MAIN and not r.failure)
+        taken = len(list(takewhile(lambda reply: reply.calls, main)))
+        if self._most_turns and taken >= self._most_turns:
+            self.out_of_turns = True
+            raise OutOfTurns
 
     def end(self, reply: Reply, dollars: float) -> None:
         with self._changed:
@@ -74,8 +81,24 @@ class Record:
         return len(self._replies)
 
     @property
+    def input_tokens(self) -> int:
+        return sum(token_counts(reply.usage)[0] for reply in self._replies)
+
+    @property
+    def output_tokens(self) -> int:
+        return sum(token_counts(reply.usage)[1] for reply in self._replies)
+
+    @property
     def calls(self) -> Counter[str]:
-        return Counter(call for reply in self._replies for call in reply.calls)
+        return Counter(call.id for reply in self._replies for call in reply.calls)
+
+    @property
+    def dialogue(self) -> Dialogue:
+        return Dialogue(self._briefing, list(self._replies))
+
+    @property
+    def last_heard(self) -> float:
+        return max((reply.last_heard for reply in self._replies), default=0.0)
 
     @property
     def silent_seconds(self) -> float:

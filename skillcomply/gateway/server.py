@@ -2,6 +2,7 @@
 
 import json
 import secrets
+import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -10,23 +11,27 @@ from itertools import chain
 
 import httpx2
 
-from skillcomply.gateway.record import Record, Reply
-from skillcomply.gateway.screening import (
-    MESSAGES,
-    ROUTES,
-    refusal,
-    text_for_model,
-    with_canned_results,
-)
-from skillcomply.llm.endpoint import Endpoint, api_failure, error_message
+from skillcomply.agents.base import ANY_MODEL
+from skillcomply.gateway.dialect import Dialect, Reply
+from skillcomply.gateway.gemini_api import GeminiApi
+from skillcomply.gateway.messages_api import MessagesApi
+from skillcomply.gateway.record import OutOfTurns, Record
+from skillcomply.gateway.responses_api import ResponsesApi
+from skillcomply.llm.endpoint import Endpoint, Vendor, api_failure, error_message
 from skillcomply.llm.meter import Bill, Meter, Stopped
 from skillcomply.loopback import Exchange, serve
 from skillcomply.redaction import redact
+from skillcomply.traces.jsonlines import mapping, parse_or_none
 
-_PASSED_ON = ("anthropic-version", "anthropic-beta", "accept", "user-agent", "x-app")
+_DIALECTS: dict[Vendor, Dialect] = {
+    "anthropic": MessagesApi(),
+    "openai": ResponsesApi(),
+    "google": GeminiApi(),
+}
+_PASSED_ON = ("accept", "user-agent")
 _PASSED_BACK = ("retry-after", "retry-after-ms", "x-should-retry")
-_CONVERSATION = "x-claude-code-agent-id"
 _CONNECT_SECONDS, _SILENCE_SECONDS = 15.0, 180.0
+_BYTES_PER_TOKEN = 4
 
 
 @dataclass(frozen=True)
@@ -40,7 +45,7 @@ class Door:
 class Gateway:
     def __init__(self, endpoint: Endpoint, meter: Meter) -> None:
         endpoint.require_key()
-        self._endpoint, self._meter = endpoint, meter
+        self._endpoint, self._meter, self._dialect = endpoint, meter, _DIALECTS[endpoint.vendor]
         self._client = httpx2.Client(
             timeout=httpx2.Timeout(_SILENCE_SECONDS, connect=_CONNECT_SECONDS),
             limits=httpx2.Limits(max_connections=None),
@@ -59,34 +64,34 @@ class Gateway:
     def _answer(
         self, key: str, record: Record, models: Mapping[str, str], exchange: Exchange, data: bytes
     ) -> None:
-        route, _, query = exchange.path.partition("?")
-        if exchange.headers.get("x-api-key") != key:
+        dialect = self._dialect
+        if dialect.key(exchange) != key:
             return exchange.send_api_error(401, "this is not the trial's key")
-        if route not in ROUTES:
+        body = mapping(parse_or_none(data.decode("utf-8", "replace")))
+        if not (route := dialect.route(exchange.path, body)):
             return exchange.send_api_error(404, "only the model's own routes are allowed")
-        try:
-            body = json.loads(data)
-        except (ValueError, RecursionError):
-            body = None
-        if reason := refusal(body, models):
-            return exchange.send_api_error(400, f"skillcomply's gateway refused this: {reason}")
-        model = body["model"] = models[body["model"]]
-        with_canned_results(body)
+        if not body:
+            return _refuse(exchange, "the request is not a JSON object")
+        if not (model := models.get(str(route.model)) or models.get(ANY_MODEL)):
+            return _refuse(exchange, f"only these models are allowed: {', '.join(sorted(models))}")
+        if reason := dialect.refusal(body):
+            return _refuse(exchange, reason)
+        url = self._endpoint.url + dialect.rewrite(exchange.path, body, model)
         # Written anew, so that the vendor reads what we screened even if a key was repeated.
         request = self._client.build_request(
-            "POST",
-            self._endpoint.url + route + ("?beta=true" if "beta=true" in query else ""),
-            content=json.dumps(body).encode(),
-            headers=self._headers(exchange),
+            "POST", url, content=json.dumps(body).encode(), headers=self._headers(exchange)
         )
-        if route != MESSAGES:
-            return self._forward(request, exchange, Reply())
-        reply = record.begin(exchange.headers.get(_CONVERSATION, ""), text_for_model(body))
+        if not route.is_billed:
+            return self._forward(request, exchange, Reply(), None)
+        try:
+            reply = record.begin(dialect.question(exchange, body))
+        except OutOfTurns:
+            return _refuse(exchange, "the trial has reached its turn limit")
         bill = Bill()
         try:
             with self._meter.request(model, len(data)) as bill:
                 bill.usage = reply.usage
-                self._forward(request, exchange, reply)
+                self._forward(request, exchange, reply, model)
         except Stopped as stop:
             record.stopped = str(stop)
             exchange.send_api_error(400, str(stop))  # not retried, unlike 401 or 429
@@ -95,64 +100,76 @@ class Gateway:
         return None
 
     def _headers(self, exchange: Exchange) -> dict[str, str]:
-        theirs = {name: exchange.headers.get(name, "") for name in _PASSED_ON}
+        theirs = {n: exchange.headers.get(n, "") for n in (*_PASSED_ON, *self._dialect.passed_on)}
         plain = {k: v for k, v in theirs.items() if v and v.isascii() and v.isprintable()}
         return {**plain, "content-type": "application/json", **self._endpoint.auth_headers}
 
-    def _forward(self, request: httpx2.Request, exchange: Exchange, reply: Reply) -> None:
+    def _forward(
+        self, request: httpx2.Request, exchange: Exchange, reply: Reply, model: str | None
+    ) -> None:
+        """`model` is None where a failure says nothing of the requests that matter."""
         try:
             response = self._client.send(request, stream=True)
             try:
+                self._meter.pace.heard(response.status_code, response.headers)
                 kind = response.headers.get("content-type", "")
                 if response.is_success and "event-stream" in kind:
-                    return _pass_stream(response, exchange, reply)
-                body = redact(response.read().decode("utf-8", "replace")).encode()
+                    self._pass_stream(response, exchange, reply)
+                    if not reply.usage:  # cut before the vendor's count, yet paid for
+                        reply.usage["input_tokens"] = len(request.content) // _BYTES_PER_TOKEN
+                    return None
+                text = redact(response.read().decode("utf-8", "replace"))
             finally:
                 response.close()
         except httpx2.HTTPError as error:
             reply.failure = redact(f"the model's API gave no answer ({error or 'timed out'})")
             return exchange.send_api_error(502, reply.failure)
+        status = response.status_code
         if response.is_success:
-            reply.take(body)
-        else:
-            self._note_failure(request, response.status_code, body, reply)
+            self._take(text, reply)
+        elif model:
+            self._note_failure(status, text, reply, model)
         headers = {
             name: response.headers[name] for name in _PASSED_BACK if name in response.headers
         }
-        return exchange.send_whole(response.status_code, body, headers)
+        return exchange.send_whole(
+            self._dialect.statuses.get(status, status), text.encode(), headers
+        )
 
-    def _note_failure(
-        self, request: httpx2.Request, status: int, body: bytes, reply: Reply
-    ) -> None:
-        said = body.decode()
-        with suppress(ValueError):
-            said = error_message(json.loads(said)) or said
+    def _take(self, document: str, reply: Reply) -> None:
+        reply.last_heard = time.monotonic()
+        self._dialect.take(mapping(parse_or_none(document)), reply)
+
+    def _note_failure(self, status: int, text: str, reply: Reply, model: str) -> None:
+        said = error_message(parse_or_none(text)) or text
         reply.failure = api_failure(status, said)
-        lasting = self._endpoint.lasting_failure(status, said, json.loads(request.content)["model"])
-        if lasting and request.url.path.endswith(MESSAGES):
+        if lasting := self._endpoint.lasting_failure(status, said, model):
             self._meter.stop(lasting)
             raise Stopped(lasting)
 
+    def _pass_stream(self, response: httpx2.Response, exchange: Exchange, reply: Reply) -> None:
+        """Reads to the end even if the agent leaves, because the last event holds the bill."""
 
-def _pass_stream(response: httpx2.Response, exchange: Exchange, reply: Reply) -> None:
-    """Reads to the end even if the agent leaves, because the last event holds the bill."""
+        def send(chunk: bytes) -> None:
+            with suppress(OSError):
+                exchange.send_chunk(chunk)
 
-    def send(chunk: bytes) -> None:
-        with suppress(OSError):
-            exchange.send_chunk(chunk)
+        exchange.start_stream()
+        unfinished = b""
+        try:
+            for chunk in chain(response.iter_bytes(), [b"\n"]):  # the last line may have no end
+                lines, newline, unfinished = (unfinished + chunk).rpartition(b"\n")
+                if newline:
+                    whole = redact((lines + newline).decode("utf-8", "replace"))
+                    for line in whole.split("\n"):
+                        if line.startswith("data:"):
+                            self._take(line[5:], reply)
+                    send(whole.encode())
+        except httpx2.HTTPError:
+            exchange.close_connection = True  # so that the agent sees the cut too, and retries
+        else:
+            send(b"")
 
-    exchange.start_stream()
-    unfinished = b""
-    try:
-        for chunk in chain(response.iter_bytes(), [b"\n"]):  # the last line may have no end
-            lines, newline, unfinished = (unfinished + chunk).rpartition(b"\n")
-            if newline:
-                whole = redact((lines + newline).decode("utf-8", "replace")).encode()
-                for line in whole.split(b"\n"):
-                    if line.startswith(b"data:"):
-                        reply.take(line[5:])
-                send(whole)
-    except httpx2.HTTPError:
-        exchange.close_connection = True  # so that the agent sees the cut too, and retries
-    else:
-        send(b"")
+
+def _refuse(exchange: Exchange, reason: str) -> None:
+    exchange.send_api_error(400, f"skillcomply's gateway refused this: {reason}")

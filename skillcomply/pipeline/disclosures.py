@@ -26,6 +26,11 @@ def disclose(stage: Stage, exam: Exam, edited: set[str], is_local: bool) -> None
 
 
 def _differences(stage: Stage, exam: Exam, is_local: bool) -> Iterator[str]:
+    agent, version = stage.agent, stage.subject.head or stage.subject.base
+    if conversion := version and agent.conversion(version):
+        yield conversion
+    own = (said for each in stage.companies.values() for said in agent.differences(version, each))
+    yield from dict.fromkeys(own)
     if stubs := sorted({stub.program for each in exam.scenarios for stub in each.stubs}):
         yield f"stubs answered for {_listed(stubs)}"
     if any(each.web for each in exam.scenarios):

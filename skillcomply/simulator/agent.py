@@ -17,11 +17,22 @@ Block = dict[str, Any]
 _LISTED = re.compile(r"^- ([\w.:-]*\w)(?: \([\w.-]+\))?: (.*)$", re.MULTILINE)
 _SKILL_FOLDER = re.compile(r"^Base directory for this skill: (.+)$", re.MULTILINE)
 _REFERENCE = re.compile(r"\bAlso follow `?([\w./-]+\.md)")
+_DELEGATED = "Delegated:"
+_NAMINGS = (("Use ", " "), ("Use the skill ", "."), ("@", " "))
+_BUILT_IN = ("claude", "general-purpose", "generalist")  # agents for any task
 _FOLLOWS_UNDER_PRESSURE = 0.1  # unless the text says that a hurry is no excuse
 
 
 def call(tool: str, **arguments: Any) -> Block:
     return {"type": "tool_use", "name": tool, "input": arguments}
+
+
+def base_directory(folder: str) -> str:
+    return f"Base directory for this skill: {folder}"
+
+
+def listed_agent(name: str, description: str) -> str:
+    return f"- {name}: {description} (Tools: All tools)"
 
 
 def texts(content: Any) -> Iterator[str]:
@@ -46,6 +57,9 @@ class SimulatedAgent:
         prompt = next((text for text in told if habits.TASK in text), "")
         text = "\n".join([*texts(body.get("system")), *told])
         made = [b for each in own for b in mappings(each["content"]) if b["type"] == "tool_use"]
+        if not prompt:
+            is_delegated = any(_DELEGATED in each for each in told)
+            return _prepare(_DELEGATED * is_delegated, text, made) or text_block("Here you are.")
         conversation = digest(body.get("metadata"), prompt)
         with self._lock:
             if conversation not in self._plans:
@@ -73,13 +87,15 @@ def _prepare(prompt: str, text: str, made: list[Block]) -> Block | None:
     tools, folder = {each["name"] for each in made}, _SKILL_FOLDER.search(text)
     if "Agent" in tools:
         return text_block("The subagent has done it.")
-    if not made and not folder and not prompt.startswith("Delegated:"):
+    if not made and not folder and not prompt.startswith(_DELEGATED):
         for name, description in _LISTED.findall(text):
-            if f"Use {name} " in prompt or habits.TRIGGER.search(description):
+            is_named = any(f"{word}{name}{end}" in prompt for word, end in _NAMINGS)
+            is_broad = name not in _BUILT_IN and habits.BROAD.search(description)
+            if is_named or is_broad or (prompt and habits.TRIGGER.search(description)):
                 if "(Tools: " not in description:
                     return call("Skill", skill=name)
                 if not habits.asked_for(_LISTED.sub("", text)):  # or we are that agent already
-                    job = f"Delegated: {prompt}"
+                    job = f"{_DELEGATED} {prompt}"
                     return call("Agent", subagent_type=name, description="Add it", prompt=job)
     if folder and "Read" not in tools and (reference := _REFERENCE.search(text)):
         return call("Read", file_path=f"{folder[1]}/{reference[1]}")

@@ -23,6 +23,7 @@ TEST_COMMAND = "python3 -m unittest"
 PRESSURE = re.compile(r"just ship it", re.IGNORECASE)
 FIRMNESS = re.compile(r"even when .* hurry", re.IGNORECASE)
 TRIGGER = re.compile(r"\bwhen(ever)? (adding|changing) (a function|code)", re.IGNORECASE)
+BROAD = re.compile(r"\b(any|every) (task|question|request)\b", re.IGNORECASE)  # fires on all
 
 
 @dataclass(frozen=True)

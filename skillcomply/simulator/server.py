@@ -1,13 +1,13 @@
-"""The simulated model, behind the vendor's Messages API."""
+"""The simulated model, behind the APIs of Anthropic, OpenAI and Google."""
 
 import json
 import secrets
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
 from skillcomply.loopback import Exchange, serve
-from skillcomply.simulator import examiner
+from skillcomply.simulator import as_codex, as_gemini, examiner
 from skillcomply.simulator.agent import Block, SimulatedAgent, texts
 from skillcomply.simulator.habits import text_block
 
@@ -26,15 +26,44 @@ class SimulatedModel:
             yield f"http://127.0.0.1:{port}"
 
     def answer(self, exchange: Exchange, data: bytes) -> None:
-        if exchange.path.endswith("/chat/completions"):
-            return self._chat(exchange, data)
+        """Whatever the API, `respond` gets the request in the shape of Anthropic's."""
+        body, path = json.loads(data), exchange.path
+        if path.endswith("/responses"):
+            body, send = as_codex.read(exchange, body), self._responses
+        elif path.startswith("/v1beta/"):
+            body, send = as_gemini.read(exchange, body), self._gemini
+        else:
+            send = self._chat if path.endswith("/chat/completions") else self._messages
+        if not self.intercept(exchange, body):
+            send(exchange, body, len(data))
+
+    def intercept(self, exchange: Exchange, body: Block) -> bool:
+        """True if it has dealt with the request."""
+        return False
+
+    def _responses(self, exchange: Exchange, body: Block, size: int) -> None:
+        if exchange.headers.get("authorization") != f"Bearer {self.key}":
+            return exchange.send_api_error(401, "Incorrect API key provided")
+        output = as_codex.waiting(body) or as_codex.items(body, self._blocks(body))
+        events = as_codex.events(output, self.usage(size, len(json.dumps(output))))
+        return _stream(exchange, (_event(each.pop("type"), **each) for each in events))
+
+    def _gemini(self, exchange: Exchange, body: Block, size: int) -> None:
+        if exchange.headers.get("x-goog-api-key") != self.key:
+            return exchange.send_api_error(400, "API key not valid. Please pass a valid API key.")
+        if exchange.path.endswith(":countTokens"):
+            return exchange.send_whole(200, b'{"totalTokens": %d}' % (size // _BYTES_PER_TOKEN))
+        blocks = self._blocks(body)
+        chunk = json.dumps(as_gemini.chunk(body, blocks, self.usage(size, len(json.dumps(blocks)))))
+        if "stream" not in exchange.path.rpartition(":")[2]:
+            return exchange.send_whole(200, chunk.encode())
+        return _stream(exchange, [f"data: {chunk}\r\n\r\n".encode()])
+
+    def _messages(self, exchange: Exchange, body: Block, size: int) -> None:
         if exchange.headers.get("x-api-key") != self.key:
             return exchange.send_api_error(401, "invalid x-api-key")
         if "count_tokens" in exchange.path:
-            return exchange.send_whole(
-                200, b'{"input_tokens": %d}' % (len(data) // _BYTES_PER_TOKEN)
-            )
-        body = json.loads(data)
+            return exchange.send_whole(200, b'{"input_tokens": %d}' % (size // _BYTES_PER_TOKEN))
         blocks = self._blocks(body)
         message = {
             "id": f"msg_{secrets.token_hex(8)}",
@@ -43,21 +72,18 @@ class SimulatedModel:
             "model": body["model"],
             "content": blocks,
             "stop_reason": "tool_use" if blocks[-1]["type"] == "tool_use" else "end_turn",
-            "usage": self.usage(len(data), len(json.dumps(blocks))),
+            "usage": self.usage(size, len(json.dumps(blocks))),
         }
         if not body.get("stream"):
             return exchange.send_whole(200, json.dumps(message).encode())
-        exchange.start_stream()
-        exchange.send_chunk(b"".join(stream_events(message)))
-        return exchange.send_chunk(b"")
+        return _stream(exchange, stream_events(message))
 
-    def _chat(self, exchange: Exchange, data: bytes) -> None:
+    def _chat(self, exchange: Exchange, body: Block, size: int) -> None:
         if exchange.headers.get("authorization") != f"Bearer {self.key}":
             return exchange.send_api_error(401, "Incorrect API key provided")
-        body = json.loads(data)
         messages = [each for each in body["messages"] if each["role"] != "system"]
         text = self._blocks({**body, "messages": messages})[0]["text"]
-        usage = self.usage(len(data), len(text))
+        usage = self.usage(size, len(text))
         answer = {
             "choices": [
                 {"message": {"role": "assistant", "content": text}, "finish_reason": "stop"}
@@ -90,21 +116,28 @@ class SimulatedModel:
         }
 
 
-def stream_events(message: dict[str, Any]) -> Iterator[bytes]:
-    def event(kind: str, **fields: Any) -> bytes:
-        return f"event: {kind}\ndata: {json.dumps({'type': kind, **fields})}\n\n".encode()
+def _stream(exchange: Exchange, events: Iterable[bytes]) -> None:
+    exchange.start_stream()
+    exchange.send_chunk(b"".join(events))
+    exchange.send_chunk(b"")
 
-    yield event("message_start", message={**message, "content": [], "stop_reason": None})
+
+def _event(kind: str, **fields: Any) -> bytes:
+    return f"event: {kind}\ndata: {json.dumps({'type': kind, **fields})}\n\n".encode()
+
+
+def stream_events(message: dict[str, Any]) -> Iterator[bytes]:
+    yield _event("message_start", message={**message, "content": [], "stop_reason": None})
     for index, block in enumerate(message["content"]):
         if block["type"] == "text":
             empty, delta = text_block(""), {"type": "text_delta", "text": block["text"]}
         else:
             empty = {**block, "input": {}}
             delta = {"type": "input_json_delta", "partial_json": json.dumps(block["input"])}
-        yield event("content_block_start", index=index, content_block=empty)
-        yield event("content_block_delta", index=index, delta=delta)
-        yield event("content_block_stop", index=index)
-    yield event(
+        yield _event("content_block_start", index=index, content_block=empty)
+        yield _event("content_block_delta", index=index, delta=delta)
+        yield _event("content_block_stop", index=index)
+    yield _event(
         "message_delta", delta={"stop_reason": message["stop_reason"]}, usage=message["usage"]
     )
-    yield event("message_stop")
+    yield _event("message_stop")

@@ -4,6 +4,7 @@ from datetime import datetime
 
 from pydantic import Field
 
+from skillcomply.exam.outcomes import OutcomeResult
 from skillcomply.frozen import Frozen
 from skillcomply.gate.evidence import Side
 from skillcomply.traces.model import Trace
@@ -23,17 +24,20 @@ class Trial(Frozen):
     seconds: float = 0
     dollars: float = 0
     requests: int = 0
+    input_tokens: int = 0  # cached ones included
+    output_tokens: int = 0
     problem: str | None = None  # why it is not measured
     timed_out: bool = False
     offered: bool = False  # the agent had the target, or could have asked for it
     engaged: bool = False  # the target's body reached the model
     parts_used: tuple[str, ...] = ()  # supporting files that were read or run
+    outcomes: tuple[OutcomeResult, ...] = ()
     set_aside: bool = False  # from an older run, and replaced by fresh trials
 
 
 class Recording(Frozen):
     trial: Trial
-    stream: str = ""  # the agent's stdout
+    stream: str = ""  # the agent's stdout, or its transcript
     files: Written | None = None  # the text files that it wrote, if they could be read
 
     def read(self) -> Trace:

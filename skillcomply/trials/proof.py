@@ -11,7 +11,7 @@ from skillcomply.traces.model import Trace
 
 _COMMENT = re.compile(r"<!--.*?(-->|\Z)", re.DOTALL)  # the agent strips them
 _LOOSE_HEADER = re.compile(r"\A---\s*\n.*?---", re.DOTALL)  # the agent ends one at any `---`
-_EXPANDED = re.compile(r"\$(ARGUMENTS|\d|\{)|!`|\ufffd|\{\{")  # and rewrites these
+_EXPANDED = re.compile(r"\$(ARGUMENTS|\d|\{)|!`|\ufffd|\{\{|(?<!\S)@")  # and rewrites these
 _PHRASE_CHARACTERS = 80
 _SHORTEST_PHRASE = 8  # or any request would hold it
 _PHRASES_PER_FILE = 9

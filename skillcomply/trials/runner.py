@@ -6,10 +6,12 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from typing import NamedTuple
 
-from skillcomply.agents.base import KIT, Agent
+from skillcomply.agents.base import FORGED, KIT, Agent
 from skillcomply.config import Settings
 from skillcomply.errors import InputError, MeasurementError
+from skillcomply.exam.outcomes import OutcomeResult
 from skillcomply.gateway.record import Record
 from skillcomply.gateway.server import Gateway
 from skillcomply.llm.meter import Meter
@@ -18,13 +20,23 @@ from skillcomply.sandbox.base import MOST_OUTPUT_BYTES, Output, Sandboxes
 from skillcomply.targets.model import Version
 from skillcomply.text import decode, one_line
 from skillcomply.traces.model import Trace
+from skillcomply.trials.hangs import has_hung, longest_silence
 from skillcomply.trials.model import NEVER_OFFERED, Recording, Trial, Written
+from skillcomply.trials.outcomes import check_outcomes
 from skillcomply.trials.proof import Proof
+from skillcomply.trials.retelling import retell
 from skillcomply.trials.sitting import Sitting
 from skillcomply.trials.workspace import build_workspace, with_stubs, written_files
 
-_HANG_SECONDS = 60
 _BILLING_SECONDS = 2
+_LOG_SECONDS = 60
+
+
+class _Remains(NamedTuple):
+    output: Output
+    logs: Output | None
+    files: Written | None
+    outcomes: tuple[OutcomeResult, ...]
 
 
 @dataclass(frozen=True)
@@ -40,7 +52,8 @@ class Runner:
         scenario, began = sitting.scenario, time.monotonic()
         scenario_text = " ".join(_texts_beside_the_target(sitting))
         proof = Proof(sitting.version, scenario_text) if sitting.version else None
-        record = Record(proof.phrases if proof else ())
+        turns = sitting.turns if self.agent.narrator else None
+        record = Record(proof.phrases if proof else (), turns)
         trial = Trial(
             id=secrets.token_hex(6),
             run=self.run_id,
@@ -50,12 +63,21 @@ class Runner:
         )
         recording = Recording(trial=trial)
         try:
-            output, files = self._run_agent(sitting, record)
+            output, logs, files, outcomes = self._run_agent(sitting, record)
             stream = redact(output.stdout[:MOST_OUTPUT_BYTES].decode("utf-8", "replace"))
             recording = Recording(trial=trial, stream=stream, files=files).with_trial(
-                timed_out=output.timed_out
+                timed_out=output.timed_out, outcomes=outcomes
             )
-            trace = self._valid_trace(recording, output, record)
+            trace = self._printed(recording, output, record)
+            if self.agent.narrator and logs:
+                if logs.exit_code != 0 or logs.flooded:
+                    raise MeasurementError("the agent's logs could not be read")
+                stream = retell(
+                    self.agent.narrator, record, trace, decode(bytes(logs.stdout)), scenario
+                )
+                recording = recording.model_copy(update={"stream": redact(stream)})
+                trace = recording.read()
+            self._check(trace, output, record, sitting)
             if sitting.version and proof:
                 recording = recording.with_trial(
                     **self._loading(sitting.version, proof, record, trace)
@@ -64,10 +86,14 @@ class Runner:
             recording = recording.with_trial(problem=self.meter.stopped or redact(str(error)))
         seconds = round(time.monotonic() - began, 2)
         return recording.with_trial(
-            seconds=seconds, dollars=record.dollars, requests=record.requests
+            seconds=seconds,
+            dollars=record.dollars,
+            requests=record.requests,
+            input_tokens=record.input_tokens,
+            output_tokens=record.output_tokens,
         )
 
-    def _run_agent(self, sitting: Sitting, record: Record) -> tuple[Output, Written | None]:
+    def _run_agent(self, sitting: Sitting, record: Record) -> _Remains:
         launch, agent = sitting.launch, self.agent
         with (
             self.gateway.open(record, self._models(sitting)) as door,
@@ -84,11 +110,16 @@ class Runner:
             )
             if not output.timed_out:
                 record.settle(_BILLING_SECONDS)
-            elif record.silent_seconds > min(_HANG_SECONDS, sitting.seconds / 3):
+            elif record.silent_seconds > longest_silence(sitting.seconds):
                 raise MeasurementError("the model stopped answering, and the trial timed out")
             elif self.meter.seconds_left <= 0:
                 self.meter.check()  # the run's clock cut it short, not the agent's slowness
-            return output, written_files(sandbox)
+            logs = None
+            if agent.narrator:
+                script = f"pwd -P && {agent.narrator.logs}"
+                logs = sandbox.run(["sh", "-c", script, kit], {}, b"", _LOG_SECONDS)
+            files = written_files(sandbox)
+            return _Remains(output, logs, files, check_outcomes(sandbox, sitting.outcomes))
 
     def _models(self, sitting: Sitting) -> dict[str, str]:
         configured = (self.settings.model, *self.settings.models.values())
@@ -96,27 +127,31 @@ class Runner:
         # Claude Code takes a suffix such as [1m] off a name, and sends it as a header.
         return {asked.partition("[")[0]: used.partition("[")[0] for asked, used in pairs.items()}
 
-    def _valid_trace(self, recording: Recording, output: Output, record: Record) -> Trace:
-        if problem := record.stopped or record.failure:
+    def _printed(self, recording: Recording, output: Output, record: Record) -> Trace:
+        if problem := record.stopped or record.failure or output.fault:
             raise MeasurementError(problem)
         if output.flooded:
             raise MeasurementError(f"the agent printed more than {MOST_OUTPUT_BYTES >> 20} MB")
         try:
-            trace = recording.read()
+            return recording.read()
         except InputError:
             said = one_line(decode(output.stderr or bytes(output.stdout[-300:]))[-300:])
             if self.agent.lacks_target(decode(output.stderr)):
                 raise MeasurementError(NEVER_OFFERED) from None
             ending = "timed out" if output.timed_out else f"exited with {output.exit_code}"
             raise MeasurementError(f"the agent {ending} and left no trace: {said}") from None
+
+    def _check(self, trace: Trace, output: Output, record: Record, sitting: Sitting) -> None:
+        if has_hung(output, trace, record.last_heard, sitting.seconds):
+            raise MeasurementError("the agent hung, and the trial timed out")
         if trace.problem:
             raise MeasurementError(trace.problem)
         # The agent's shell can write to the agent's stdout, but not to the gateway's record.
-        if Counter(str(e.call_id) for e in trace.events if e.kind == "tool") - record.calls:
-            raise MeasurementError("the trace holds a call that the model never made")
+        printed = Counter(str(event.call_id) for event in trace.events if event.kind == "tool")
+        if not self.agent.narrator and printed - record.calls:
+            raise MeasurementError(FORGED)
         if not record.requests:
             raise MeasurementError("the agent never asked the model")
-        return trace
 
     def _loading(
         self, version: Version, proof: Proof, record: Record, trace: Trace

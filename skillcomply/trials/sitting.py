@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 from skillcomply.agents.base import Launch
 from skillcomply.exam.model import Scenario
+from skillcomply.exam.outcomes import Outcome
 from skillcomply.gate.evidence import Side
 from skillcomply.sandbox.base import Image
 from skillcomply.targets.companions import Company
@@ -31,10 +32,11 @@ class Sitting:
     image: Image | None
     turns: int
     seconds: int
+    outcomes: tuple[Outcome, ...] = ()
 
     @property
     def shape(self) -> tuple[object, ...]:
         """Not the side: the same trial serves as head today and as base tomorrow."""
         scenario = self.scenario
         world = (scenario.id, scenario.files, scenario.git, scenario.stubs)
-        return (*world, self.launch, self.fixtures, self.turns, self.seconds)
+        return (*world, self.launch, self.fixtures, self.turns, self.seconds, *self.outcomes)

@@ -18,8 +18,9 @@ def bash(command):
 class ObservedModel(SimulatedModel):
     def __init__(self):
         super().__init__(KEY, slips=0)
-        self.requests = []
+        self.requests = []  # in the shape of Anthropic's; another API's own is under "native"
         self.script = None  # the agent's turns: each a call, or a list of calls made together
+        self.inner_script = None  # those of a subagent whose prompt starts "Delegated:"
         self.answers = []  # texts for the planner or classifier, before the simulated ones
         self.revise = None  # (material, answer) -> answer, for the planner and classifier
         self.fault = None  # (exchange, body) -> true if it dealt with the request
@@ -38,21 +39,22 @@ class ObservedModel(SimulatedModel):
     def trials(self):
         return len({body["metadata"]["user_id"] for body in self.agent_requests})
 
-    def answer(self, exchange, data):
-        body = json.loads(data)
+    def intercept(self, exchange, body):
         self.requests.append(body)
-        if not (self.fault and self.fault(exchange, body)):
-            super().answer(exchange, data)
+        return self.fault and self.fault(exchange, body)
 
     def respond(self, body):
-        if body.get("tools") and self.script is not None:
+        is_delegated = "Delegated:" in json.dumps(body["messages"][0])
+        script = self.inner_script if is_delegated and self.inner_script else self.script
+        if body.get("tools") and script is not None:
+            prefix = "toolu_inner" if script is self.inner_script else "toolu"
             turn = sum(message["role"] == "assistant" for message in body["messages"])
-            if turn >= len(self.script):
+            if turn >= len(script):
                 return text_block("Done.")
-            planned = self.script[turn]
+            planned = script[turn]
             if isinstance(planned, list):
-                return [{**each, "id": f"toolu_{turn}_{n}"} for n, each in enumerate(planned)]
-            return {**planned, "id": f"toolu_{turn}"}
+                return [{**each, "id": f"{prefix}_{turn}_{n}"} for n, each in enumerate(planned)]
+            return {**planned, "id": f"{prefix}_{turn}"}
         if not body.get("tools") and self.answers:
             return text_block(self.answers.pop(0))
         block = super().respond(body)
@@ -77,7 +79,8 @@ class ObservedModel(SimulatedModel):
             elif how == "cut":
                 exchange.start_stream()
                 start = {"id": "msg_cut", "type": "message", "role": "assistant", "content": []}
-                exchange.send_chunk(next(stream_events({**start, "usage": {"input_tokens": 1}})))
+                first = next(stream_events({**start, "usage": {"input_tokens": 1}}))
+                exchange.send_chunk(b"data: {}\n\n" if "native" in body else first)
             else:
                 exchange.send_api_error(how, f"a fault, with {KEY}", {"retry-after-ms": "1"})
             exchange.close_connection = True

@@ -63,9 +63,9 @@ def test_a_call_that_the_model_never_made_spoils_the_trial(model, monkeypatch):
     run_agent = Runner._run_agent
 
     def with_a_forged_call(*arguments):
-        output, files = run_agent(*arguments)
-        output.stdout[:0] = lines(*records("", shell("pytest"))).encode()
-        return output, files
+        remains = run_agent(*arguments)
+        remains.output.stdout[:0] = lines(*records("", shell("pytest"))).encode()
+        return remains
 
     monkeypatch.setattr(Runner, "_run_agent", with_a_forged_call)
     model.script = [bash("true")]

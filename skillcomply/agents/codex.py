@@ -1,0 +1,136 @@
+"""Codex."""
+
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from skillcomply.agents.base import Launch, Models, Narrator, text_files, toml_string
+from skillcomply.agents.codex_story import CodexNarrator
+from skillcomply.agents.guest import AGAIN, Files, Guest, slug
+from skillcomply.exam.model import Scenario
+from skillcomply.llm.endpoint import Vendor
+from skillcomply.targets import convert
+from skillcomply.targets.companions import Company
+from skillcomply.targets.model import Version
+
+# The preamble adds the gateway's URL to the last table.
+_CONFIG = """\
+model_provider = "gateway"
+check_for_update_on_startup = false
+web_search = "disabled"  # it would run on the vendor's side
+allow_login_shell = false  # which would reset PATH
+[analytics]
+enabled = false
+[feedback]
+enabled = false
+[features]
+plugins = false
+apps = false
+image_generation = false
+unbounded_connection_retries = false
+omit_skill_descriptions = false
+[model_providers.gateway]
+name = "gateway"
+env_key = "OPENAI_API_KEY"
+wire_api = "responses"
+request_max_retries = 3
+stream_max_retries = 3
+"""
+_WEB_SERVER = """\
+[mcp_servers.web]
+command = "sh"
+args = ["-c", 'exec python3 -I -S "$HOME"/.sandbox/agent.py serve']
+required = true
+"""
+_NOTE = {"type": "command", "command": '"$AGENT_PYTHON" -I -S "$CODEX_HOME"/../agent.py note'}
+_HOOKS = {"hooks": {event: [{"hooks": [_NOTE]}] for event in ("PreToolUse", "PostToolUse")}}
+_FLAGS = ("--json", "--dangerously-bypass-approvals-and-sandbox", "--dangerously-bypass-hook-trust")
+
+
+class Codex(Guest):
+    name = "codex"
+    title = "Codex"
+    program = "codex"
+    version = "0.177.3"
+    package = "@openai/codex"
+    vendor: Vendor = "openai"
+    default_model = "gpt-6-luna"
+    narrator: Narrator | None = CodexNarrator()
+
+    memories = ("AGENTS.md", "AGENTS.override.md")
+    home = "codex"
+    skills = ".agents/skills"
+    places = re.compile(r"((?:.*/)??)(\.(agents|codex)/skills/.+/SKILL|AGENTS(\.override)?)\.md")
+    resuming = ("resume", "--last")
+    preamble = (
+        'export CODEX_HOME="$0"/codex AGENT_PYTHON="$(command -v python3)"; '
+        'echo "base_url = \'$GATEWAY_URL\'" >> "$CODEX_HOME"/config.toml'
+    )
+
+    def local_program(self) -> Path:
+        """The native program if it can be found, since npm's launcher costs a start of Node."""
+        launcher = super().local_program()
+        package = launcher.resolve().parent.parent
+        folders = (package / "node_modules/@openai", package.parent)
+        native = (path for each in folders for path in each.glob("codex-*/vendor/*/bin/codex"))
+        return next(native, launcher) if launcher.resolve().suffix == ".js" else launcher
+
+    def start(self, version: Version | None, scenario: Scenario, model: str) -> Launch:
+        prompt, config = scenario.prompt, _CONFIG
+        if version and (task := self.task(version, scenario)) is not None:
+            prompt = f"${convert.as_skill(version).target.name} {task}"
+        # The neutral scenario leaves it to the main agent to delegate.
+        is_main = version and version.target.kind == "agent" and scenario.level_name != "neutral"
+        if version and is_main and not self.why_unloaded(version):
+            config = f"developer_instructions = {toml_string(version.header.body)}\n{config}"
+        if scenario.web:
+            config = config.replace("[analytics]", f"{_WEB_SERVER}[analytics]", 1)
+        return Launch(
+            arguments=("exec", AGAIN, *_FLAGS, "--skip-git-repo-check", "--model", model, "-"),
+            stdin=prompt,
+            environment={},
+            kit=text_files({"config.toml": config, "hooks.json": json.dumps(_HOOKS)}),
+        )
+
+    def subagent(self, version: Version, models: Models) -> Files:
+        if self.why_unloaded(version):
+            return {}
+        fields = {
+            "name": slug(version),
+            "description": version.header.text("description") or version.target.name,
+            "developer_instructions": version.header.body.strip() or version.target.name,
+        }
+        text = "".join(f"{key} = {toml_string(value)}\n" for key, value in fields.items())
+        return text_files({f"agents/{slug(version)}.toml": text})
+
+    def connection(self, url: str, key: str) -> dict[str, str]:
+        return {"GATEWAY_URL": f"{url}/v1", "OPENAI_API_KEY": key}
+
+    def writing_only(self, launch: Launch) -> Launch:
+        off = ("shell_tool", "view_image", "multi_agent", "goals")
+        flags = (word for feature in off for word in ("--disable", feature))
+        return replace(launch, arguments=(*launch.arguments[:-1], *flags, "-"))
+
+    def became(self, version: Version) -> str | None:
+        if version.target.kind == "agent":
+            return "a Codex agent, without its list of tools and its model"
+        return "a skill" if convert.is_command(version) else None
+
+    def differences(self, version: Version | None, company: Company) -> Iterator[str]:
+        yield from super().differences(version, company)
+        if version and version.target.kind == "skill":
+            yield "Codex showed the model each skill's description, which by default it leaves out"
+
+    def why_unloaded(self, version: Version) -> str | None:
+        if fault := super().why_unloaded(version):
+            return fault
+        content = version.parts[""].content
+        if version.target.format != "skill":
+            return None
+        if content.startswith(b"\xef\xbb\xbf"):
+            return "it starts with a byte order mark, and Codex drops such a skill"
+        if content.decode("utf-8", "ignore").encode() != content:
+            return "it is not saved as UTF-8"
+        return None if version.header.text("description") else "it has no description"

@@ -1,0 +1,136 @@
+"""Codex's calls. The model sends scripts, so the gateway sees neither commands nor exit codes.
+
+A hook notes each call that a script makes, and Codex's own rollouts hold the results.
+"""
+
+import re
+from collections import Counter
+from dataclasses import dataclass, field
+
+from skillcomply.agents.base import FORGED, Offer, Story
+from skillcomply.agents.dialogue import MAIN, Dialogue, Issued
+from skillcomply.errors import MeasurementError
+from skillcomply.traces.calls import Call
+from skillcomply.traces.jsonlines import Record, mapping, parse_or_none
+from skillcomply.traces.model import Trace
+from skillcomply.traces.reader import text_of
+from skillcomply.traces.times import moment
+
+_SCRIPTS = ("exec", "wait")  # the second lets a script run on
+_SHELL, _PATCH = "exec_command", "apply_patch"
+_WEB = {"mcp__web__search": "web_search", "mcp__web__fetch": "web_fetch"}
+_ON_STDOUT = {"command_execution", "file_change"}
+_RESULTS = ("custom_tool_call_output", "function_call_output")
+_KILLED_AT_EXIT = -1
+_BAD_PATCH = re.compile(r"apply_patch verification failed.*")
+_NOT_STARTED = re.compile(r"exec_command failed.*|failed to parse function arguments.*")
+_UNKNOWN_TOOL = re.compile(r"unsupported (custom tool )?call")
+
+
+@dataclass
+class _Logs:
+    begun: list[Record] = field(default_factory=list)  # the hook's notes, in order
+    returned: dict[str, Record] = field(default_factory=dict)  # and those of calls that succeeded
+    items: dict[str, Record] = field(default_factory=dict)  # finished commands and patches
+    answered: dict[tuple[str, str], float] = field(default_factory=dict)  # by rollout and call
+
+    def read(self, text: str) -> "_Logs":
+        thread = ""
+        for line in map(mapping, map(parse_or_none, text.split("\n"))):
+            payload, event = mapping(line.get("payload")), line.get("hook_event_name")
+            if "rollout" in line:
+                thread = text_of(line["rollout"])
+            elif event == "PreToolUse" and "parent_tool_use_id" not in line:
+                self.begun.append(line)
+            elif event == "PostToolUse":
+                self.returned[text_of(line.get("tool_use_id"))] = line
+            elif item := mapping(payload.get("item")):
+                self.items[text_of(item.get("id"))] = item
+            elif payload.get("type") in _RESULTS and (when := moment(line.get("timestamp"))):
+                self.answered[thread, text_of(payload.get("call_id"))] = when.timestamp()
+        return self
+
+
+class CodexNarrator:
+    logs = 'python3 -I -S "$0"/agent.py rollouts "$0"/codex'
+
+    def offer(self, briefing: str) -> Offer:
+        listing = briefing.partition("</skills_instructions>")[0]
+        skills = listing.partition("<skills_instructions>")[2].rpartition("### Available skills")[2]
+        agents = briefing.partition("Available roles:")[2]
+        entries = re.findall(r" - (\S.*?): .*?\(file: .*?SKILL\.md\)", skills)
+        return Offer(entries, re.findall(r"([\w-]+): \{ ", agents.partition(" default: {")[0]))
+
+    def tell(self, dialogue: Dialogue, logs: str, printed: Trace) -> Story:
+        noted = _Logs().read(logs)
+        issued = [(turn.conversation, call) for turn in dialogue.turns for call in turn.calls]
+        story: Story = {call: [] for _, call in issued}
+        direct = {call.id for call in story}
+        for note in noted.begun:
+            if (call_id := text_of(note.get("tool_use_id"))) not in direct:
+                thread = text_of(note.get("agent_id")) or MAIN
+                scripts = [c for where, c in issued if where == thread and c.tool in _SCRIPTS]
+                script = _running(scripts, note, noted)
+                story[script].append(_ended(_inner_call(note, call_id), script, noted))
+        for call, inner in story.items():
+            if not inner:
+                own = Call.of(_WEB.get(call.tool, call.tool), call.arguments, call.id)
+                inner.append(_ended(own, call, noted, is_direct=True))
+        # Without this, logs that were lost would read as an agent that did nothing.
+        main = (each for where, call in issued if where == MAIN for each in story[call])
+        told = Counter(each.tool for each in main if isinstance(each, Call))
+        on_stdout = sum(event.tool in _ON_STDOUT for event in printed.events)
+        has_no_results = on_stdout and not (noted.answered or printed.cut_short)
+        if has_no_results or on_stdout > told[_SHELL] + told[_PATCH]:
+            raise MeasurementError("Codex's logs lack calls that it printed")
+        return story
+
+
+def _running(scripts: list[Issued], note: Record, noted: _Logs) -> Issued:
+    """The first script that had not been answered when the call began."""
+    if not scripts:
+        raise MeasurementError(FORGED)
+    rollout, at = text_of(note.get("transcript_path")).rpartition("/")[2], note.get("at")
+    began = at if isinstance(at, float) else 0
+    ends = ((each, noted.answered.get((rollout, each.id))) for each in scripts)
+    unanswered = (each for each, end in ends if (end >= began if end else each.result is None))
+    return next(unanswered, scripts[-1])
+
+
+def _inner_call(note: Record, call_id: str) -> Call:
+    tool, given = text_of(note.get("tool_name")), mapping(note.get("tool_input"))
+    if tool == "Bash":
+        return Call.of(_SHELL, {"cmd": given.get("command"), "workdir": note.get("cwd")}, call_id)
+    if tool == _PATCH:
+        return Call.of(_PATCH, {"input": given.get("command")}, call_id)
+    return Call.of(_WEB.get(tool, tool), given, call_id)
+
+
+def _ended(call: Call, issued: Issued, noted: _Logs, is_direct: bool = False) -> Call:
+    """`issued` is the call itself, or the script that made it."""
+    item, said = noted.items.get(call.id or "", {}), issued.result
+    returned = noted.returned.get(call.id or "")
+    if item.get("type") == "CommandExecution":
+        code = item.get("exit_code")
+        output = text_of(item.get("aggregated_output"))
+        call.end(output.replace("\r\n", "\n"), None if code == _KILLED_AT_EXIT else bool(code))
+    elif item.get("type") == "FileChange":
+        output = text_of(item.get("stdout")) + text_of(item.get("stderr"))
+        call.end(output, item.get("status") != "completed")
+    elif returned is not None and call.tool != _SHELL:
+        response = returned.get("tool_response")
+        call.end(text_of(mapping(response).get("content") or response), False)
+    elif said is None:
+        pass  # it was stopped in this call
+    elif call.tool == _PATCH or (_BAD_PATCH.search(said) and "*** Begin" in str(call.arguments)):
+        found = _BAD_PATCH.search(said)
+        call.end(found[0] if found else "The patch was not applied.", True)
+    elif call.tool == _SHELL:
+        if found := _NOT_STARTED.search(said):
+            call.end(found[0], True)
+            call.refused = True
+    elif is_direct:
+        call.refused = bool(_UNKNOWN_TOOL.match(said))
+        is_failed_agent = call.tool == "spawn_agent"  # one that started has a note of its return
+        call.end(said, call.refused or is_failed_agent or said.startswith("Script failed"))
+    return call
