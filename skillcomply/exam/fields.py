@@ -72,5 +72,8 @@ Ids = Annotated[tuple[Id, ...], FROM_ONE_OR_MANY, TO_ONE_OR_MANY]
 Regex = Annotated[str, _compiling(compile_regex)]
 Glob = Annotated[str, _compiling(compile_glob)]
 WorkspacePath = Annotated[str, AfterValidator(_inside_workspace)]
-Content = Annotated[str, BeforeValidator(lambda text: "" if text is None else text)]
+Content = Annotated[
+    str,
+    BeforeValidator(lambda text: "" if text is None else text, json_schema_input_type=str | None),
+]
 Files = Annotated[dict[WorkspacePath, Content], AfterValidator(_no_file_is_a_folder)]

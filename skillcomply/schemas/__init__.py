@@ -1,0 +1,1 @@
+"""JSON Schemas of the files that users write and that tools read."""

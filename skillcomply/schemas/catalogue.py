@@ -1,0 +1,43 @@
+"""The schemas that there are."""
+
+import json
+from typing import NamedTuple
+
+from pydantic import BaseModel
+from pydantic.json_schema import GenerateJsonSchema
+
+from skillcomply.config import SETTINGS_PATH, Settings
+from skillcomply.exam.model import Exam
+from skillcomply.schemas.dialects import Edited, Written
+from skillcomply.verdicts.bench import BenchResult
+from skillcomply.verdicts.result import Result
+
+
+class _Entry(NamedTuple):
+    model: type[BaseModel]
+    dialect: type[GenerateJsonSchema]
+    description: str
+
+
+_ENTRIES = {
+    "exam": _Entry(Exam, Edited, "An exam. See docs/exams.md and docs/dimensions.md."),
+    "settings": _Entry(Settings, Edited, f"{SETTINGS_PATH}. See docs/settings.md."),
+    "result": _Entry(Result, Written, "A run's result.json. See docs/run-folder.md."),
+    "bench": _Entry(BenchResult, Written, "A benchmark's bench.json. See docs/bench.md."),
+}
+NAMES = tuple(_ENTRIES)
+
+
+def file_name(name: str) -> str:
+    return f"{name}.schema.json"
+
+
+def schema_text(name: str) -> str:
+    model, dialect, description = _ENTRIES[name]
+    schema = model.model_json_schema(
+        schema_generator=dialect, mode="validation" if dialect is Edited else "serialization"
+    )
+    if dialect is Edited and "required" not in schema:
+        schema["type"] = ["object", "null"]  # a file of comments alone
+    head = {"title": f"skillcomply {name}", "description": description}
+    return json.dumps({"$schema": dialect.schema_dialect, **head, **schema} | head, indent=2) + "\n"
