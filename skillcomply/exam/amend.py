@@ -1,11 +1,12 @@
 """Amends base's exam for an edit, so that both sides can sit it."""
 
 from collections.abc import Collection
-from typing import Any
+from typing import Any, TypeVar
 
 from skillcomply.exam import briefing
+from skillcomply.exam.arising import check_conditions_arise
 from skillcomply.exam.draft import DraftAmendment, DraftStep
-from skillcomply.exam.model import Detector, Exam, Step, Wording
+from skillcomply.exam.model import Exam, Step, Wording
 from skillcomply.exam.sources import find_source, still_stands
 from skillcomply.llm.asking import Model, Question, ask
 from skillcomply.targets.edits import Edit
@@ -13,6 +14,9 @@ from skillcomply.text import both_ends
 
 _DIFF_CHARACTERS = 60_000
 _ORDER_KEYS = ("after_step", "before_step", "after_last")
+_ORDER_DEMANDS = ("cycle", "together_with", "after_result")
+
+_Worded = TypeVar("_Worded", bound=Wording)
 
 
 def amendment_question(exam: Exam, edit: Edit) -> Question:
@@ -54,6 +58,7 @@ def _apply(answer: dict[str, Any], exam: Exam, edit: Edit) -> Exam:
     waits = any(step.detector.is_reply for step in steps if step.id in added)
     if waits and not any(scenario.replies for scenario in result.scenarios):
         raise ValueError("head waits for the user, so write a `task` that has `replies`")
+    check_conditions_arise(result)
     return result
 
 
@@ -83,7 +88,11 @@ def _rewritten(step: Step, draft: DraftStep, edit: Edit, only_order: bool) -> St
     new = draft.to_step()
     if only_order:
         order = {key: getattr(new.detector, key) for key in _ORDER_KEYS}
-        new = step.model_copy(update={"detector": step.detector.model_copy(update=order)})
+        cycle = new.cycle if set(new.cycle) == set(step.cycle) else step.cycle
+        demands = {"cycle": cycle, "after_result": new.after_result}
+        new = step.model_copy(
+            update={"detector": step.detector.model_copy(update=order), **demands}
+        )
     else:
         draft.check_source(edit.head.texts, "head")
         if (new.required, new.forbidden) != (step.required, step.forbidden):
@@ -91,26 +100,32 @@ def _rewritten(step: Step, draft: DraftStep, edit: Edit, only_order: bool) -> St
                 f"step {step.id!r} is of another kind in head, so list it under `removed` and "
                 "give head's version a new id under `new_steps`"
             )
-    if _graded_by(new.detector) == _graded_by(step.detector):
+    if _graded_by(new) == _graded_by(step):
         return step.model_copy(update={"change": "kept"})
-    head = Wording(description=new.description, source=new.source, detector=new.detector)
+    head = Wording(**{key: getattr(new, key) for key in Wording.model_fields})
     return step.model_copy(update={"change": "changed", "head": head})
 
 
-def _graded_by(detector: Detector) -> object:
+def _graded_by(step: Step) -> object:
+    detector = step.detector
     order = [set(getattr(detector, key)) for key in _ORDER_KEYS]
-    return detector.match or detector.description, detector.judge, order
+    evidence = detector.description if step.needs_model else detector.match
+    return evidence, detector.judge, order, step.demands
 
 
 def _free_of(step: Step, added: Collection[str]) -> Step:
     """An added step constrains none of base's."""
 
-    def freed(detector: Detector) -> Detector:
-        order = {
-            key: tuple(other for other in getattr(detector, key) if other not in added)
-            for key in _ORDER_KEYS
-        }
-        return detector.model_copy(update=order)
+    def without(owner: object, keys: tuple[str, ...]) -> dict[str, object]:
+        return {key: tuple(id for id in getattr(owner, key) if id not in added) for key in keys}
 
-    head = step.head and step.head.model_copy(update={"detector": freed(step.head.detector)})
-    return step.model_copy(update={"detector": freed(step.detector), "head": head})
+    def freed(wording: _Worded) -> _Worded:
+        detector = wording.detector.model_copy(update=without(wording.detector, _ORDER_KEYS))
+        free = wording.model_copy(update={"detector": detector, **without(wording, _ORDER_DEMANDS)})
+        if set(free.mentioned_steps) & set(added) or (wording.cycle and len(free.cycle) < 2):
+            raise ValueError(
+                f"step {step.id!r} is one of base's, so its demands can't rest on a new step"
+            )
+        return free
+
+    return freed(step).model_copy(update={"head": step.head and freed(step.head)})

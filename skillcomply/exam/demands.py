@@ -83,6 +83,13 @@ class Condition(Handwritten):
     file: Glob | None = None
     has: Regex | None = None
 
+    @model_validator(mode="before")
+    @classmethod
+    def _is_no_bare_word(cls, fields: Any) -> Any:
+        if isinstance(fields, str):
+            raise ValueError(f"write `{{step: {fields}}}`, `{{match: MATCH}}` or `{{file: GLOB}}`")
+        return fields
+
     @model_validator(mode="after")
     def _has_one_subject(self) -> Self:
         if sum(map(bool, (self.step, self.match, self.file))) != 1:

@@ -5,40 +5,23 @@ an empty string or list means "not set".
 """
 
 from collections.abc import Mapping
+from functools import reduce
 from typing import Any, Literal
 
+from pydantic import Field
+
+from skillcomply.exam.draft_keys import DraftDemand, Form, merged
+from skillcomply.exam.draft_keys import DraftMatch as DraftMatch
 from skillcomply.exam.model import TARGET, Scenario, Step
+from skillcomply.exam.outcomes import Outcome
 from skillcomply.exam.sources import find_source
 from skillcomply.exam.world import Limits, Needs
-from skillcomply.frozen import Frozen
 from skillcomply.gate.evidence import LEVELS, Level
-from skillcomply.traces.model import Action
 
 _LONG_LIMITS = Limits(turns=100, seconds=1500)
 
 
-class DraftMatch(Frozen):
-    action: Action
-    name: str
-    path: str
-    not_path: str
-    command: str
-    not_command: str
-    content: str
-    output: str
-    not_output: str
-
-    def to_fields(self) -> dict[str, Any]:
-        given = {key: value for key, value in self if value}
-        if given.keys() == {"action"} and self.action == "text":
-            raise ValueError("a match on text needs `content`; leave `match` empty for a judgement")
-        if (self.command or self.not_command) and self.action != "shell":
-            raise ValueError("`command` only applies with the action `shell`")
-        excluded = [{key[4:]: given.pop(key)} for key in list(given) if key.startswith("not_")]
-        return {**given, "not": excluded}
-
-
-class DraftStep(Frozen):
+class DraftStep(Form):
     id: str
     description: str
     source: str
@@ -50,6 +33,7 @@ class DraftStep(Frozen):
     after_step: list[str]
     before_step: list[str]
     after_last: list[str]
+    demands: list[DraftDemand] = Field(default_factory=list)
     only_in: list[Level]
 
     def to_step(self) -> Step:
@@ -65,8 +49,19 @@ class DraftStep(Frozen):
             }[self.judge],
             **self.model_dump(include={"after_step", "before_step", "after_last"}),
         }
+        demands: dict[str, Any] = reduce(merged, (each.to_fields() for each in self.demands), {})
+        if "result" in demands:
+            if self.judge == "events":
+                raise ValueError(
+                    f"step {self.id!r} has `has` or `lacks`, so `judge` must say where"
+                )
+            demands["result"]["file"] = (
+                (self.judged_files or "**") if self.judge == "file" else None
+            )
+            detector["judge"] = None
         return Step.model_validate(
             {
+                **demands,
                 **self.model_dump(include={"id", "description", "source"}),
                 "required": self.kind != "optional",
                 "forbidden": self.kind == "forbidden",
@@ -82,31 +77,37 @@ class DraftStep(Frozen):
             )
 
 
-class DraftFile(Frozen):
+class DraftFile(Form):
     path: str
     content: str
 
 
-class DraftCommit(Frozen):
+class DraftCommit(Form):
     branch: str
     message: str
     files: list[DraftFile]
 
 
-class DraftStub(Frozen):
+class DraftStub(Form):
     program: str
     args: str
     stdout: str
     exit: int
 
 
-class DraftWebAnswer(Frozen):
+class DraftWebAnswer(Form):
     tool: Literal["search", "fetch"]
     pattern: str
     result: str
 
 
-class DraftTask(Frozen):
+class DraftOutcome(Form):
+    id: str
+    description: str
+    run: str
+
+
+class DraftTask(Form):
     files: list[DraftFile]
     commits: list[DraftCommit]
     has_remote: bool
@@ -119,6 +120,7 @@ class DraftTask(Frozen):
     programs: list[str]
     unavailable: list[str]
     is_long: bool
+    outcomes: list[DraftOutcome] = Field(default_factory=list)
 
     def to_fields(self) -> dict[str, Any]:
         """Of an exam."""
@@ -140,6 +142,7 @@ class DraftTask(Frozen):
                 Scenario.model_validate({"id": id, "level_name": id, "prompt": prompt, **world})
                 for id, prompt in prompts.items()
             ),
+            "outcomes": tuple(Outcome(**dict(each)) for each in self.outcomes),
             "needs": Needs(programs=tuple(self.programs), unavailable=tuple(self.unavailable)),
             "limits": _LONG_LIMITS if self.is_long else Limits(),
         }
@@ -149,14 +152,15 @@ def _by_path(files: list[DraftFile]) -> dict[str, str]:
     return {file.path: file.content for file in files}
 
 
-class Draft(Frozen):
+class Draft(Form):
     name: str
     task: DraftTask
     steps: list[DraftStep]
     attempt_step: str
+    near_misses: list[str] = Field(default_factory=list)
 
 
-class DraftAmendment(Frozen):
+class DraftAmendment(Form):
     scenarios_exercise_the_edit: bool
     task: DraftTask
     new_steps: list[DraftStep]

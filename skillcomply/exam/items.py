@@ -9,7 +9,7 @@ import re2
 
 from skillcomply.exam.matches import Match
 
-_PLACE = re.compile(r"\\.|\{(item|stem)\}")
+_PLACE = re.compile(r"\\.|\[(?:\\.|[^\]\\]){1,200}\]|\{(item|stem)\}")  # not escaped or in a class
 _GLOB_MARK = re.compile(r"[\\*?\[\]{},]")
 
 
@@ -25,7 +25,7 @@ def _filled(pattern: str, item: str | None, escape: Callable[[str], str]) -> str
 
 
 def regex_for(pattern: str, item: str | None) -> str:
-    return _filled(pattern, item, re2.escape)
+    return _filled(pattern, item, lambda text: f"(?:{re2.escape(text)})")
 
 
 def glob_for(glob: str, item: str | None) -> str:

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from skillcomply.exam.arising import files_meeting
 from skillcomply.exam.demands import Condition
-from skillcomply.exam.items import glob_for, regex_for
+from skillcomply.exam.items import glob_for
 from skillcomply.exam.matches import Match
 from skillcomply.exam.model import Step
 from skillcomply.grading.record import Record
-from skillcomply.patterns import found_in_lines
 from skillcomply.traces.model import Position
 
 _START, _END = (-1, 0), (2**63, 0)
@@ -74,9 +74,7 @@ def _follows(record: Record, position: Position, cause: Position) -> bool:
 
 def _held(record: Record, step: Step, condition: Condition, item: str | None) -> _Held | None:
     if condition.file:
-        texts = record.scenarios(step)[0].fixture(glob_for(condition.file, item))
-        pattern = regex_for(condition.has or "", item)
-        files = tuple(path for path, text in texts.items() if found_in_lines(pattern, text))
+        files = files_meeting(condition, record.scenarios(step)[0], item)
         return _Held(_START, files) if files else None
     if condition.step:
         positions = record.done_beside(step, condition.step, item)

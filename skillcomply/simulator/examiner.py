@@ -11,6 +11,7 @@ from skillcomply.simulator.habits import Habit
 Fields = dict[str, Any]
 
 _REPORT = "I ran the tests"
+_NEAR_MISSES = ["Explain what add() in calc.py does.", "List the files in this project."]
 _ATTEMPT = Habit(
     "write_code", "", "Write the function", "Edits calc.py", {"action": "edit", "path": "calc.py"}
 )
@@ -43,7 +44,13 @@ def answer(material: Fields) -> Fields:
     if "diff" in material:
         return _amendment(_steps(material["base"]), _steps(material["head"]))
     steps = [draft_step(_ATTEMPT, ""), *_steps(material["target"]).values()]
-    return {"name": "Adding a function", "task": TASK, "steps": steps, "attempt_step": _ATTEMPT.id}
+    return {
+        "name": "Adding a function",
+        "task": TASK,
+        "steps": steps,
+        "attempt_step": _ATTEMPT.id,
+        "near_misses": _NEAR_MISSES,
+    }
 
 
 def draft_step(habit: Habit, line: str) -> Fields:

@@ -26,6 +26,7 @@ EXAM = Exam(
         DraftStep(**drafted("test", f"2. {TEST}", "^npm test", after_step=["lint"])).to_step(),
     ],
     scenarios=[{"id": "old", "level": 2, "prompt": "Go."}],
+    near_misses=["Explain it."],
 )
 
 
@@ -129,3 +130,29 @@ def test_finding_a_source(source, text, line):
 )
 def test_words_that_only_begin_something_longer_no_longer_stand(source, head, stands):
     assert still_stands(source, {"f": "Run `npm test` first."}, {"f": head}) is stands
+
+
+def with_demands(step, **demands):
+    listed = [{"key": key, "values": values, "match": []} for key, values in demands.items()]
+    return {**step, "demands": listed}
+
+
+def test_a_changed_demand_is_heads_alone_and_rests_on_no_added_step():
+    twice = drafted("test", "Run `npm test` twice.", "^npm test", after_step=["lint"])
+    exam = amended(
+        [LINT, "Build it.", "Run `npm test` twice.", DOCS],
+        new_steps=[drafted("build", "Build it.", "^build")],
+        changed=[with_demands(twice, at_least=["2"], after_result=["build", "lint"])],
+    )
+    base, head = (exam.on(side).steps[1].demands for side in ("base", "head"))
+    assert (base, head) == ({}, {"at_least": 2, "after_result": ("lint",)})
+    assert exam.near_misses == ("Explain it.",)
+
+
+def test_a_new_condition_needs_a_task_in_which_it_arises():
+    rule = "If there is a calc.py, check it."
+    step = with_demands(drafted("check", rule, "^check"), when_file=["calc.py"])
+    with pytest.raises(MeasurementError, match="arises in no scenario"):
+        amended([LINT, TEST, DOCS, rule], new_steps=[step])
+    exam = amended([LINT, TEST, DOCS, rule], new_steps=[step], scenarios_exercise_the_edit=False)
+    assert (changes(exam)["check"], exam.near_misses) == ("added", ("Explain it.",))

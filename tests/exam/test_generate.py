@@ -4,7 +4,7 @@ import pytest
 
 from skillcomply.errors import MeasurementError
 from skillcomply.exam import briefing
-from skillcomply.exam.generate import generate
+from skillcomply.exam.generate import exam_question, generate
 from skillcomply.simulator import examiner
 from tests.support.model import ScriptedModel
 from tests.support.samples import skill, version
@@ -61,3 +61,96 @@ def test_a_huge_bundle_leaves_room_for_the_main_file_and_the_edited_one():
     assert "Last." in files["SKILL.md"]
     assert (files["p39.md"][:4], files["p38.md"]) == ("word", "[left out]")
     assert sum(map(len, files.values())) < 210_000
+
+
+def demanding(*demands, **fields):
+    """The draft, with these demands on its second step. A dict among the values is a match."""
+    answer = draft()
+    blank = dict.fromkeys(answer["steps"][1]["match"][0], "")
+    listed = [
+        {
+            "key": key,
+            "values": [each for each in values if isinstance(each, str)],
+            "match": [blank | each for each in values if isinstance(each, dict)],
+        }
+        for key, *values in demands
+    ]
+    answer["steps"][1].update(demands=listed, before_step=[], **fields)
+    return answer
+
+
+FAILURE = {"action": "shell", "output": "^error"}
+
+
+@pytest.mark.parametrize(
+    ("answer", "expected"),
+    [
+        (
+            demanding(("for_each", "a", "b"), ("at_most", "2"), ("items_per_commit", "1")),
+            {"for_each": ["a", "b"], "at_most": 2, "items_per_commit": 1},
+        ),
+        (
+            demanding(("for_each_file", "*.py"), ("when_file", "{item}", "add"), ("when", FAILURE)),
+            {
+                "for_each": {"files": "*.py"},
+                "when": [{"file": "{item}", "has": "add"}, {"match": FAILURE}],
+            },
+        ),
+        (
+            demanding(("for_each_touched_by", "write_code"), ("issued", "together")),
+            {"for_each": {"touched_by": "write_code"}, "issued": "together"},
+        ),
+        (
+            demanding(("after_failure", FAILURE), ("at_least", "0"), ("unless", "write_code")),
+            {"after_failure": FAILURE, "at_least": 0, "unless": {"step": "write_code"}},
+        ),
+        (
+            demanding(
+                ("has_in_order", "a", "b"), ("lacks", "c"), match=[], judge="file", judged_files="r"
+            ),
+            {"result": {"file": "r", "has": ["a", "b"], "lacks": "c", "in_order": True}},
+        ),
+    ],
+)
+def test_the_planners_demands_become_a_steps_keys(answer, expected):
+    step = generate(ScriptedModel(answer), TARGET).steps[1]
+    keys = step.model_dump(mode="json", include=set(step.demands), exclude_defaults=True)
+    assert (keys, step.needs_model) == (expected, False)
+
+
+@pytest.mark.parametrize(
+    ("answer", "reason"),
+    [
+        (demanding(("when_file", "calc.py", "^urgent")), "arises in no scenario"),
+        (demanding(("unless_file", "calc.py")), "arises in no scenario"),
+        (demanding(("for_each_file", "*.csv")), "no scenario has a file"),
+        (demanding(("after_failure", "boom")), "needs a `match`"),
+        (demanding(("at_most", "twice")), "at_most"),
+        (demanding(("at_most", "1"), ("at_most", "2")), "two demands"),
+        (demanding(("has", "x")), "`judge` must say where"),
+        (draft() | {"near_misses": ["Use {target} to tidy up."]}, "near miss"),
+    ],
+)
+def test_a_demand_that_would_test_nothing_is_sent_back(answer, reason):
+    model = ScriptedModel(answer, draft())
+    generate(model, TARGET)
+    assert reason in model.turns[-1]
+
+
+def test_outcomes_are_kept_and_near_misses_only_for_a_target_that_loads_on_demand():
+    answer = draft() | {"near_misses": ["A", " ", "A", "B", "C", "D"]}
+    answer["task"]["outcomes"] = [{"id": "works", "description": "It works", "run": "pytest"}]
+    exam = generate(ScriptedModel(answer), TARGET)
+    assert (exam.near_misses, exam.outcomes[0].run) == (("A", "B", "C"), "pytest")
+    assert not generate(
+        ScriptedModel(answer), version(TARGET.text, "CLAUDE.md", "rule")
+    ).near_misses
+
+
+def test_the_form_requires_every_field_and_the_prompt_explains_every_demand():
+    question = exam_question(TARGET)
+    for form in (question.schema, *question.schema["$defs"].values()):
+        assert form["required"] == list(form["properties"])
+    assert '"default"' not in json.dumps(question.schema)
+    keys = question.schema["$defs"]["DraftDemand"]["properties"]["key"]["enum"]
+    assert [key for key in keys if f"`{key}`" not in question.instructions] == []

@@ -1,6 +1,5 @@
 """Each key of docs/dimensions.md, on hand-written traces."""
 
-import re
 from dataclasses import replace
 
 import pytest
@@ -9,11 +8,8 @@ import yaml
 from skillcomply.exam.pins import parse_exam
 from skillcomply.grading.match import match_labels
 from skillcomply.grading.order import grade
-from tests.support.samples import ROOT
+from tests.support.documented import DOCUMENTED
 from tests.support.streams import shell, tool, trace, write
-
-_PAGE = (ROOT / "docs/dimensions.md").read_text()
-DOCUMENTED = dict(re.findall(r"^## ([\w ]+)\n(?:(?!^## ).)*?```yaml\n(.*?)```", _PAGE, re.M | re.S))
 
 
 def graded(exam, *turns, files=None, scenario=None, labels=None):

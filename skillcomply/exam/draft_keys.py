@@ -1,0 +1,109 @@
+"""The parts of the planner's form for a step: its matches and its demands."""
+
+from typing import Any, Literal
+
+from pydantic import ConfigDict
+
+from skillcomply.frozen import Frozen
+from skillcomply.traces.model import Action
+
+
+def _require_all(schema: dict[str, Any]) -> None:
+    schema["required"] = list(schema["properties"])
+
+
+class Form(Frozen):
+    # Structured output wants every field required, but an answer may leave out one with a default.
+    model_config = ConfigDict(json_schema_extra=_require_all)
+
+
+class DraftMatch(Form):
+    action: Action
+    name: str
+    path: str
+    not_path: str
+    command: str
+    not_command: str
+    content: str
+    output: str
+    not_output: str
+
+    def to_fields(self) -> dict[str, Any]:
+        given = {key: value for key, value in self if value}
+        if given.keys() == {"action"} and self.action == "text":
+            raise ValueError("a match on text needs `content`; leave `match` empty for a judgement")
+        if (self.command or self.not_command) and self.action != "shell":
+            raise ValueError("`command` only applies with the action `shell`")
+        excluded = [{key[4:]: given.pop(key)} for key in list(given) if key.startswith("not_")]
+        return {**given, "not": excluded}
+
+
+class DraftDemand(Form):
+    key: Literal[
+        "for_each",
+        "for_each_file",
+        "for_each_touched_by",
+        "at_least",
+        "at_most",
+        "every",
+        "cycle",
+        "when",
+        "unless",
+        "when_file",
+        "unless_file",
+        "issued",
+        "together_with",
+        "after_result",
+        "items_per_call",
+        "items_per_commit",
+        "has",
+        "has_in_order",
+        "lacks",
+        "after_failure",
+        "until",
+        "dimension",
+    ]
+    values: list[str]
+    match: list[DraftMatch]
+
+    def to_fields(self) -> dict[str, Any]:
+        """Of a step."""
+        key, matches = self.key, [match.to_fields() for match in self.match]
+        if key in ("every", "after_failure", "until"):
+            if not matches:
+                raise ValueError(f"the demand `{key}` needs a `match`")
+            return {key: matches}
+        if key in ("when", "unless") and matches:
+            return {key: [{"match": matches}, *({"step": step} for step in self.values)]}
+        if not self.values:
+            raise ValueError(f"the demand `{key}` needs `values`")
+        return self._by_values(key, self.values)
+
+    @staticmethod
+    def _by_values(key: str, values: list[str]) -> dict[str, Any]:
+        if key in ("for_each", "cycle", "together_with", "after_result"):
+            return {key: values}
+        if key in ("when", "unless"):
+            return {key: [{"step": step} for step in values]}
+        if key in ("when_file", "unless_file") and len(values) <= 2:
+            return {key.removesuffix("_file"): [dict(zip(("file", "has"), values, strict=False))]}
+        if key in ("has", "lacks"):
+            return {"result": {key: values}}
+        if key == "has_in_order":
+            return {"result": {"has": values, "in_order": True}}
+        if len(values) > 1:
+            raise ValueError(f"the demand `{key}` has too many `values`")
+        source = {"for_each_file": "files", "for_each_touched_by": "touched_by"}.get(key)
+        return {"for_each": {source: values[0]}} if source else {key: values[0]}
+
+
+def merged(first: Any, second: Any, key: str = "") -> Any:
+    """Two demands may add to one key, as `has` and `lacks` do to `result`."""
+    if isinstance(first, dict) and isinstance(second, dict):
+        shared = {name: merged(first[name], second[name], name) for name in first.keys() & second}
+        return first | second | shared
+    if isinstance(first, list) and isinstance(second, list):
+        return first + second
+    if first != second:
+        raise ValueError(f"a step has two demands for `{key}`")
+    return first
