@@ -59,6 +59,15 @@ inputs:
   max_minutes:
     description: The longest that one run may measure. Keep it below the job's time-out.
     default: ""
+  shards:
+    description: The most jobs among which to divide the targets. This job then only plans them.
+    default: ""
+  plan:
+    description: The planning job's output. With it, this job is a shard, or else merges them.
+    default: ""
+  shard:
+    description: This shard's number, from the planning job's matrix.
+    default: ""
 
 outputs:
   verdict:
@@ -79,6 +88,12 @@ outputs:
   junit:
     description: The path of junit.xml.
     value: ${{ steps.measure.outputs.junit }}
+  plan:
+    description: For the shards and the job that merges them. Empty if this job needs neither.
+    value: ${{ steps.measure.outputs.plan }}
+  matrix:
+    description: The shards' numbers, as a JSON list.
+    value: ${{ steps.measure.outputs.matrix }}
 
 runs:
   using: composite
@@ -118,6 +133,9 @@ runs:
         INPUT_JOBS: ${{ inputs.jobs }}
         INPUT_MAX_DOLLARS: ${{ inputs.max_dollars }}
         INPUT_MAX_MINUTES: ${{ inputs.max_minutes }}
+        INPUT_SHARDS: ${{ inputs.shards }}
+        INPUT_PLAN: ${{ inputs.plan }}
+        INPUT_SHARD: ${{ inputs.shard }}
       # exec, because a cancellation signals this process alone.
       run: exec "$RUNNER_TEMP/skillcomply/venv/bin/python" -I "$GITHUB_ACTION_PATH/entrypoint.py"
 
@@ -127,6 +145,7 @@ runs:
       env:
         INPUT_GITHUB_TOKEN: ${{ inputs.github_token }}
         INPUT_STATUS_NAME: ${{ inputs.status_name }}
+        INPUT_SHARD: ${{ inputs.shard }}
         MAIN_OUTCOME: ${{ steps.measure.outcome }}
       run: exec "$RUNNER_TEMP/skillcomply/venv/bin/python" -I "$GITHUB_ACTION_PATH/entrypoint.py" clean-up
 

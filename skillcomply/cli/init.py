@@ -23,7 +23,7 @@ _STEPS = (
     "     gh secret set ANTHROPIC_API_KEY",
     "Merge these files into {branch}. Commands by comment work only from there.",
     "After the first run, require the status `skillcomply` in the rules for {branch}.\n"
-    "   Don't require the job `measure`: a rerun or an acceptance can't turn a job green.",
+    "   Don't require a job: a rerun or an acceptance can't turn a job green.",
     "Add these lines to CODEOWNERS and require their review, since whoever can edit the\n"
     "   workflow can pass the check:\n"
     "     /.github/       @YOUR-TEAM\n"
@@ -39,6 +39,9 @@ def init(options: Namespace) -> int:
     if not re.fullmatch(r"[\w.-]+/[\w./-]+@[\w./-]+|\./[\w./-]*", action):
         raise InputError(f"{action!r} names no action. Write it as OWNER/REPO@REF.")
 
+    if options.shards is not None and not 2 <= options.shards <= 256:
+        raise InputError("--shards must be a number from 2 to 256.")
+
     written, kept = [], []
     for template, place in _PLACES.items():
         path = repository.root / place
@@ -46,7 +49,10 @@ def init(options: Namespace) -> int:
             kept.append(place)
             continue
         quoted = branch if re.fullmatch(r"main|master", branch) else json.dumps(branch)
+        if options.shards and template == "skillcomply.yml":
+            template = "skillcomply-shards.yml"
         text = (_TEMPLATES / template).read_text("utf-8")
+        text = text.replace("shards: 8", f"shards: {options.shards}")
         write_text(path, text.replace(_PLACEHOLDER, action).replace("[main]", f"[{quoted}]"))
         written.append(place)
 

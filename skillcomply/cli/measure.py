@@ -1,6 +1,8 @@
-"""`run` and `diff`."""
+"""`run`, `diff` and `merge`."""
 
 import os
+import re
+import secrets
 import shlex
 from argparse import Namespace
 from pathlib import Path
@@ -9,9 +11,10 @@ from skillcomply.cli.common import new_run_folder, open_cache, setting_flags, sh
 from skillcomply.cli.report import conclude
 from skillcomply.config import read_settings
 from skillcomply.console import progress, show, show_json
-from skillcomply.errors import EXIT_BAD_INPUT, EXIT_PASSED
+from skillcomply.errors import EXIT_BAD_INPUT, EXIT_PASSED, InputError
 from skillcomply.llm.endpoint import Endpoints
 from skillcomply.pages.publish import publish
+from skillcomply.pipeline import shards
 from skillcomply.pipeline.comparison import Comparison
 from skillcomply.pipeline.estimate import estimate
 from skillcomply.pipeline.measure import Options, measure
@@ -22,6 +25,7 @@ from skillcomply.report import wording
 from skillcomply.report.publish import Reports
 from skillcomply.report.timeline import columns
 from skillcomply.runs.folder import HTML
+from skillcomply.runs.model import Run, Shard
 from skillcomply.targets.git import Repository
 from skillcomply.targets.locate import locate
 from skillcomply.text import one_line
@@ -45,9 +49,23 @@ def diff(options: Namespace) -> int:
     return _carry_out(comparison.agenda(flags), options, repository.root, command, rerun)
 
 
+def merge(options: Namespace) -> int:
+    out = options.out or new_run_folder(Path.cwd())
+    return _deliver(shards.merge(options.shards, out, secrets.token_hex(6)), out, options.json)
+
+
+def _shard(text: str) -> Shard:
+    found = re.fullmatch(r"(\d{1,4})/(\d{1,4})", text)
+    if not (found and 1 <= int(found[1]) <= int(found[2])):
+        raise InputError(f"{text!r} is no shard. Write the second of three as --shard 2/3.")
+    return Shard(number=int(found[1]), of=int(found[2]))
+
+
 def _carry_out(
     agenda: Agenda, options: Namespace, project: Path, command: str, rerun: Rerun | None
 ) -> int:
+    if options.shard is not None:
+        agenda = shards.part_of(agenda, _shard(options.shard))
     if options.dry_run:
         return _dry_run(agenda, options.json)
     endpoints = Endpoints.from_environment(os.environ)
@@ -61,16 +79,22 @@ def _carry_out(
         rerun=rerun,
         keeps_all_evidence=bool(rerun),
     )
-    reports = Reports.of(measure(agenda, how))
-    publish(reports, out)
+    measured = measure(agenda, how)
     cache.prune()
-    if agenda.subjects:
+    return _deliver(measured, out, options.json)
+
+
+def _deliver(measured: Run, out: Path, as_json: bool) -> int:
+    reports = Reports.of(measured)
+    publish(reports, out)
+    if measured.papers:
         progress(f"The full report is {shown_path(out / HTML)}\n")
-    return conclude(reports.result, options.json)
+    return conclude(reports.result, as_json)
 
 
 def _dry_run(agenda: Agenda, as_json: bool) -> int:
-    estimates, budget = estimate(agenda.subjects, agenda.settings), agenda.settings.budget
+    own = [s for s in agenda.subjects if not agenda.shard or agenda.shard.holds(s.case)]
+    estimates, budget = estimate(own, agenda.settings), agenda.settings.budget
     total = {
         key: round(sum(getattr(each, key) for each in estimates), 2)
         for key in ("trials", "dollars", "minutes")

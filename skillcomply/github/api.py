@@ -71,7 +71,8 @@ class Status:
 @dataclass(frozen=True)
 class Artifact:
     id: int
-    event: str  # of the run that uploaded it
+    run: str  # the id of the run that uploaded it
+    event: str  # of that run
 
 
 class Api:
@@ -197,7 +198,7 @@ class Api:
             source = (run.get("head_repository") or {}).get("full_name", "")
             is_ours = source.lower() == self._job.repository.lower()
             if is_ours and run["path"].partition("@")[0] == self._job.workflow_path:
-                yield Artifact(artifact, run["event"])
+                yield Artifact(artifact, str(run_id), run["event"])
 
     def _run_fields(self, run_id: int) -> dict[str, Any]:
         return self._repository.get_workflow_run(run_id).raw_data

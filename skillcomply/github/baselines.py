@@ -1,5 +1,8 @@
 """Runs outside a pull request. They fill the cache with the trials that will serve as base."""
 
+from collections.abc import Mapping
+from typing import Any
+
 from skillcomply.config import read_settings
 from skillcomply.console import progress
 from skillcomply.errors import EXIT_NOT_MEASURED, EXIT_PASSED, InputError
@@ -7,9 +10,12 @@ from skillcomply.exam.pins import pin_path
 from skillcomply.github.check import deliver, job_options, keep_trials
 from skillcomply.github.history import History
 from skillcomply.github.job import Job
+from skillcomply.github.plan import hand_to_shards
 from skillcomply.pipeline.measure import measure
 from skillcomply.pipeline.standing import agenda_for
+from skillcomply.pipeline.subjects import Agenda
 from skillcomply.report.publish import Reports
+from skillcomply.runs.model import Run
 from skillcomply.targets.changes import find_changes
 from skillcomply.targets.discover import discover
 from skillcomply.targets.tree import CommitTree
@@ -23,35 +29,45 @@ def on_push(job: Job) -> int:
     ):
         progress("Only the default branch's trials can serve every pull request as its base.")
         return EXIT_PASSED
-    return fill_baselines(job, event["after"], event["before"].strip("0") and event["before"])
-
-
-def on_schedule(job: Job) -> int:
-    return fill_baselines(job, job.variable("GITHUB_SHA"), "")
-
-
-def fill_baselines(job: Job, commit: str, before: str) -> int:
-    """For the targets that changed since `before`, or else for all."""
-    history = History(job)
-    history.require(commit)
-    tree = CommitTree(history.repository, commit)
-    settings = read_settings(tree).overridden(**job.flags)
-    targets = discover(tree, settings.exclude, include=settings.include)
-    if before:
+    if before := event["before"].strip("0") and event["before"]:
         try:
-            history.require(before)
+            History(job).require(before)
         except InputError:
             progress("The commit before this push is gone, so there is nothing to go by.")
             return EXIT_PASSED
+    return _fill(job, event["after"], before)
+
+
+def on_schedule(job: Job) -> int:
+    return _fill(job, job.variable("GITHUB_SHA"), "")
+
+
+def _fill(job: Job, commit: str, before: str) -> int:
+    agenda = baseline_agenda(job, commit, before, job.flags)
+    if hand_to_shards(job, agenda, head=commit, before=before):
+        return EXIT_PASSED
+    keep_trials(job, agenda)
+    return conclude_baselines(job, measure(agenda, job_options(job)))
+
+
+def baseline_agenda(job: Job, commit: str, before: str, flags: Mapping[str, Any]) -> Agenda:
+    """For the targets that changed since `before`, or else for all."""
+    history = History(job)
+    history.require(*filter(None, (commit, before)))
+    tree = CommitTree(history.repository, commit)
+    settings = read_settings(tree).overridden(**flags)
+    targets = discover(tree, settings.exclude, include=settings.include)
+    if before:
         old = CommitTree(history.repository, before)
         changes = find_changes(old, tree, settings.exclude, settings.include)
         changed = {change.target.path for change in changes}
         pins = {t.path: {x.read_if_present(pin_path(t.path)) for x in (old, tree)} for t in targets}
         targets = [each for each in targets if each.path in changed or len(pins[each.path]) > 1]
+    return agenda_for(tree, targets, settings.overridden(trials=settings.baseline_trials))
 
-    agenda = agenda_for(tree, targets, settings.overridden(trials=settings.baseline_trials))
-    keep_trials(job, agenda)
-    reports = Reports.of(measure(agenda, job_options(job)))
+
+def conclude_baselines(job: Job, run: Run) -> int:
+    reports = Reports.of(run)
     deliver(job, reports)
     result = reports.result
     # A large collection takes several budgets to fill, and that is no fault.

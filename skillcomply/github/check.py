@@ -1,14 +1,17 @@
 """One commit's check, from its pending status to its verdict."""
 
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
 from skillcomply.console import show
-from skillcomply.errors import EXIT_GATE_FAILED, SkillcomplyError
+from skillcomply.errors import EXIT_GATE_FAILED, EXIT_PASSED, SkillcomplyError
 from skillcomply.github.api import Api, GitHubError, Pull
 from skillcomply.github.evidence import Evidence
 from skillcomply.github.history import History
 from skillcomply.github.job import Job
+from skillcomply.github.plan import hand_to_shards
 from skillcomply.github.runner_io import annotate, annotate_regressions, set_outputs, summarise
 from skillcomply.github.status import CommitStatus, last_verdict, state_for, tolerated
 from skillcomply.pages.publish import publish
@@ -83,11 +86,23 @@ class Check:
         return history.between(pull.base, pull.head) if self._is_queued else history.of_pull(pull)
 
     def run(self, request: Request, comparison: Comparison | None = None) -> int:
-        if self._yields_status():
-            self._status.is_silent = True
-        self._status.begin()
-        try:
+        with self._owing_a_status():
             return self._decide(request, comparison or self.comparison())
+
+    def conclude_shards(self, merged: Callable[[], Run], has_failed: bool) -> int:
+        with self._owing_a_status(is_pending=True):
+            run = merged()
+            # A lost shard may hold the very target that failed.
+            if has_failed and any(p.case.unfinished and not p.trials for p in run.papers):
+                return self._let_failure_stand()
+            return self._conclude(run, has_failed, may_spend=True)
+
+    @contextmanager
+    def _owing_a_status(self, is_pending: bool = False) -> Iterator[None]:
+        self._status.is_silent = self.yields_status()
+        self._status.begin(is_pending)
+        try:
+            yield
         except SkillcomplyError as error:
             body = f"### ⛔ skillcomply could not run\n\n{markup.text(str(error), 1000)}"
             summarise(self._job, body)
@@ -96,7 +111,7 @@ class Check:
             self._status.settle("error", str(error))
             raise
 
-    def _yields_status(self) -> bool:
+    def yields_status(self) -> bool:
         """A status belongs to a commit, so a second pull request could overwrite the first's."""
         pull, default = self._pull, self._job.event.get("repository", {}).get("default_branch")
         if self._is_queued or default in (None, pull.base_branch):
@@ -122,6 +137,9 @@ class Check:
             contents = tuple(each.case.content for each in agenda.subjects)
             who = {"by": request.accepted_by, "reason": request.reason}
             evidence.acceptances.add(Acceptance(contents=contents, at=datetime.now(UTC), **who))
+        if self._hands_to_shards(request, comparison, agenda, has_failed):
+            self._status.leave_pending()
+            return EXIT_PASSED
         options = replace(
             job_options(job),
             command=comparison.command(job.flags),
@@ -131,10 +149,29 @@ class Check:
             acceptances=tuple(evidence.acceptances),
         )
         keep_trials(job, agenda)
-        run = measure(agenda, options)
-        if agenda.subjects:
+        return self._conclude(measure(agenda, options), has_failed, request.may_spend)
+
+    def _hands_to_shards(
+        self, request: Request, comparison: Comparison, agenda: Agenda, has_failed: bool
+    ) -> bool:
+        if not request.may_spend or (request.rerun and request.rerun.path):
+            return False
+        return hand_to_shards(
+            self._job,
+            agenda,
+            head=self._pull.head,
+            before=comparison.tip.commit,
+            pull=self._pull,
+            is_queued=self._is_queued,
+            rerun=request.rerun,
+            has_failed=has_failed,
+        )
+
+    def _conclude(self, run: Run, has_failed: bool, may_spend: bool) -> int:
+        job, evidence = self._job, self._evidence
+        if run.papers:
             run = self._brought_up_to_date(run, has_failed)
-            if request.may_spend:
+            if may_spend:
                 evidence.record(self._pull.head)
             evidence.hand_over()
 
@@ -171,8 +208,8 @@ class Check:
         manifest = run.manifest
         if not manifest.interrupted:
             self._evidence.fetch()  # a maintainer may have accepted while the trials ran
-        payers = {each.trial.run for paper in run.papers for each in paper.on("head")}
-        notes = [_STARTED_AFRESH] if has_failed and payers == {manifest.setup.id} else []
+        are_new = {manifest.setup.paid_for(g.trial) for p in run.papers for g in p.on("head")}
+        notes = [_STARTED_AFRESH] if has_failed and are_new == {True} else []
         acceptances = tuple(self._evidence.acceptances)
         changes = {"acceptances": acceptances, "notes": (*manifest.notes, *notes)}
         manifest = manifest.model_copy(update=changes)

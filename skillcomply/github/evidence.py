@@ -3,10 +3,7 @@
 A run that a comment starts can't see the pull request's cache, and can't write one.
 """
 
-import io
 import shutil
-import zipfile
-import zlib
 from collections import Counter
 from contextlib import suppress
 
@@ -14,16 +11,18 @@ from pydantic import TypeAdapter, ValidationError
 
 from skillcomply.digest import digest
 from skillcomply.github.api import Api, GitHubError
+from skillcomply.github.archives import DAMAGE, opened
 from skillcomply.github.job import Job
 from skillcomply.github.runner_io import annotate, set_outputs
-from skillcomply.runs.files import write_bytes, write_text
+from skillcomply.runs.files import write_text
 from skillcomply.runs.model import Acceptance
 
+CACHE_FOLDER = "cache/"  # in an artifact
+
 _ACCEPTANCES = TypeAdapter(list[Acceptance])
-_ACCEPTANCES_FILE, _CACHE_FOLDER = "acceptances.json", "cache/"
+_ACCEPTANCES_FILE = "acceptances.json"
 # Each artifact holds all that its run knew. Several are read, for runs that overlapped.
 _NEWEST_OF_EACH_EVENT = {"pull_request": 3, "pull_request_target": 3, "issue_comment": 5}
-_MOST_UNPACKED_BYTES = 2**30
 
 
 class Evidence:
@@ -49,12 +48,9 @@ class Evidence:
             annotate("warning", f"Earlier evidence is out of reach. {error}")
 
     def _unpack(self, data: bytes, with_acceptances: bool) -> None:
-        damage = (zipfile.BadZipFile, zlib.error, ValidationError, RuntimeError, EOFError, KeyError)
-        with suppress(*damage), zipfile.ZipFile(io.BytesIO(data)) as archive:
-            if sum(entry.file_size for entry in archive.infolist()) > _MOST_UNPACKED_BYTES:
-                return
+        with suppress(ValidationError, *DAMAGE), opened(data) as archive:
             for path in archive.namelist():
-                name = path.removeprefix(_CACHE_FOLDER)
+                name = path.removeprefix(CACHE_FOLDER)
                 if name not in self._carried and self._cache.adopt(name, archive.read(path)):
                     self._carried.add(name)
             if with_acceptances:
@@ -75,9 +71,7 @@ class Evidence:
         """Leaves a folder for action.yml to upload."""
         folder = self._job.folder / "evidence"
         shutil.rmtree(folder, ignore_errors=True)
-        for name in self._carried | self._cache.used:
-            if entry := self._cache.entry(name):
-                write_bytes(folder / _CACHE_FOLDER / name, entry)
+        self._cache.export(self._carried | self._cache.used, folder / CACHE_FOLDER)
         acceptances = sorted(self.acceptances, key=lambda each: each.at)
         write_text(folder / _ACCEPTANCES_FILE, _ACCEPTANCES.dump_json(acceptances).decode())
         set_outputs(self._job, evidence_name=self._name, evidence_dir=folder)

@@ -24,7 +24,7 @@ def await_maintainer(job: Job, api: Api, pull: Pull) -> int:
     except InputError:
         comparison, subjects = None, []  # the check meets it again, and reports it
     cases = (subject.case for subject in subjects)
-    waiting = [c.path for c in cases if not (c.ruling or c.is_advice or c.policy.advisory)]
+    waiting = [*{c.path: c for c in cases if not (c.ruling or c.is_advice or c.policy.advisory)}]
     with tolerated():
         if api.statuses(pull.head):
             progress("This commit already has a status, which stays.")
@@ -43,7 +43,8 @@ def await_maintainer(job: Job, api: Api, pull: Pull) -> int:
     set_outputs(job, verdict="not_measured", status="pending")
     annotate("notice", f"A maintainer can measure this by commenting: {command}")
     with tolerated():
-        api.set_status(pull.head, "pending", f"Waiting for a maintainer to comment {command}")
+        if not check.yields_status():
+            api.set_status(pull.head, "pending", f"Waiting for a maintainer to comment {command}")
         check.comment(body)
     return EXIT_PASSED
 

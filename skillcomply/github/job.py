@@ -33,6 +33,13 @@ class Job:
     def input(self, name: str) -> str:
         return self.environment.get(f"INPUT_{name.upper()}", "").strip()
 
+    def number(self, name: str, most: int) -> int | None:
+        if not (given := self.input(name)):
+            return None
+        if not (given.isdecimal() and 1 <= int(given) <= most):
+            raise InputError(f"The input `{name}` must be a number from 1 to {most}.")
+        return int(given)
+
     @property
     def token(self) -> str:
         return self.input("github_token") or self.environment.get("GITHUB_TOKEN", "")
@@ -95,7 +102,8 @@ class Job:
     @property
     def run_id(self) -> str:
         commit = self.environment.get("GITHUB_SHA")
-        return digest(self.run_url, commit, self.status_name, str(self.folder))[:12]
+        use = (self.status_name, self.input("shard"), str(self.folder))
+        return digest(self.run_url, commit, *use)[:12]
 
     @cached_property
     def endpoints(self) -> Endpoints:

@@ -21,6 +21,7 @@ from skillcomply.github.forks import DEPENDABOT, await_maintainer, on_workflow_r
 from skillcomply.github.job import Job
 from skillcomply.github.on_comment import on_comment
 from skillcomply.github.runner_io import annotate
+from skillcomply.github.shards import follow_plan
 from skillcomply.github.status import settle_what_is_owed
 from skillcomply.interrupts import interruptible
 from skillcomply.pipeline.rounds import Rerun
@@ -68,6 +69,8 @@ _HANDLERS: dict[str, Callable[[Job], int]] = {
 
 
 def _handle(job: Job) -> int:
+    if job.input("plan") or job.input("shard"):
+        return follow_plan(job)
     if job.event_name not in _HANDLERS:
         events = ", ".join(_HANDLERS)
         raise InputError(f"skillcomply does nothing on {job.event_name}. Use one of: {events}.")

@@ -41,12 +41,18 @@ class CommitStatus:
         self._owed = job.folder / _OWED
         self.is_silent = False
 
-    def begin(self) -> None:
+    def begin(self, is_pending: bool = False) -> None:
         if self.is_silent:
             return
         self._owe("error", _UNFINISHED)
-        with tolerated():
-            self._api.set_status(self._sha, "pending", "Comparing base and head")
+        if not is_pending:
+            with tolerated():
+                self._api.set_status(self._sha, "pending", "Comparing base and head")
+
+    def leave_pending(self) -> None:
+        """For a later job to settle."""
+        set_outputs(self._job, status="pending")
+        self._owed.unlink(missing_ok=True)
 
     def settle(self, state: State, description: str) -> None:
         set_outputs(self._job, status=state)

@@ -71,13 +71,13 @@ class _Measurement:
         self._folder = RunFolder(options.out)
         self._subjects, self._sources = agenda.subjects, agenda.sources
         self._papers = [Paper(subject.case) for subject in self._subjects]
-        self._open = [index for index, each in enumerate(self._subjects) if not each.case.ruling]
         self._rounds: dict[int, Rounds] = {}
         self._had_evidence: set[int] = set()
         self._saving = threading.Lock()
         usual = max(trial_dollars(column.model, settings) for column in settings.columns)
         self._admission = Admission(self._clients.meter, self._new_trials, usual)
-        gated = [i for i in self._open if self._subjects[i].case.change]
+        cases = {i: each.case for i, each in enumerate(self._subjects) if not each.case.ruling}
+        gated = [case for case in cases.values() if case.change]
         agents, models = (
             ", ".join(dict.fromkeys(names)) for names in zip(*settings.columns, strict=True)
         )
@@ -96,11 +96,13 @@ class _Measurement:
                 simulated=options.simulated,
                 command=options.command,
             ),
+            shard=agenda.shard,
             gated_targets=max(1, len(gated)),
             notes=tuple(agenda.notes),
             problems=tuple(agenda.problems),
             acceptances=options.acceptances,
         )
+        self._open = [index for index, case in cases.items() if self._manifest.is_own(case)]
 
     def run(self) -> Run:
         self._folder.make_room(self._options.run_id)

@@ -9,7 +9,7 @@ from skillcomply.errors import InputError
 from skillcomply.exam.model import Exam
 from skillcomply.gate.evidence import SIDES
 from skillcomply.runs.folder import slug
-from skillcomply.runs.model import Case, Ruling, Texts
+from skillcomply.runs.model import Case, Ruling, Shard, Texts
 from skillcomply.targets.bundle import load_version
 from skillcomply.targets.companions import Neighbours
 from skillcomply.targets.edits import Edit
@@ -66,6 +66,7 @@ class Agenda:
     head: str | None = None
     notes: list[str] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
+    shard: Shard | None = None  # only its targets are to be measured
 
 
 def new_case(target: Target, head: Version | None, settings: Settings, role: str = "") -> Case:

@@ -6,6 +6,7 @@ An entry is one file: a checksum of its name and content, then JSON. A damaged o
 import hashlib
 import re
 import time
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar
@@ -82,6 +83,12 @@ class Cache:
             self._warned = True
             return False
         return True
+
+    def export(self, names: Iterable[str], folder: Path) -> None:
+        """For another cache to adopt."""
+        for name in names:
+            if entry := self.entry(name):
+                write_bytes(folder / name, entry)
 
     def prune(self) -> None:
         """Removes entries that have lain unused, and nothing that isn't ours."""

@@ -96,14 +96,20 @@ class RunFolder:
     def save_facts(self, case: Case, trial: Trial) -> None:
         self.write(f"{trial_path(case, trial)}/{TRIAL}", trial.model_dump_json(indent=2) + "\n")
 
-    def load(self) -> Run:
+    def of_case(self, case: Case) -> Path:
+        return self.root / _TARGETS / case.folder
+
+    def load_manifest(self) -> Manifest:
         if not (self.root / MANIFEST).is_file():
             raise InputError(f"{self.root} is not a run folder: it has no {MANIFEST}.")
-        manifest = load_json(self.root / MANIFEST, Manifest)
+        return load_json(self.root / MANIFEST, Manifest)
+
+    def load(self) -> Run:
+        manifest = self.load_manifest()
         return Run(manifest, [self._load_paper(case) for case in manifest.cases])
 
     def _load_paper(self, case: Case) -> Paper:
-        folder = self.root / _TARGETS / case.folder
+        folder = self.of_case(case)
         if not (folder / EXAM).exists() and (case.ruling or case.unfinished):
             return Paper(case)
         exam = parse_exam(read_file(folder / EXAM), str(folder / EXAM))

@@ -82,6 +82,7 @@ class Case(Frozen):
     surroundings: str = ""  # a digest of what head's trials got besides the target and the exam
     differences: tuple[str, ...] = ()  # from real use
     sample: tuple[str, ...] = ()  # the targets that were tested in its place
+    shard: int | None = None  # the one that measures it
     ruling: Ruling | None = None  # a verdict that needed no trial
     unfinished: str | None = None  # why the trials stopped before the gate did
 
@@ -110,11 +111,24 @@ class Setup(Frozen):
     trials: int | None = None  # for each scenario and side; None for the sequential gate
     simulated: bool = False
     command: str = ""  # repeats the run
+    shards: tuple[str, ...] = ()  # the ids of the runs that were merged into it
+
+    def paid_for(self, trial: Trial) -> bool:
+        return trial.run == self.id or trial.run in self.shards
+
+
+class Shard(Frozen):
+    number: int
+    of: int
+
+    def holds(self, case: Case) -> bool:
+        return case.shard in (None, self.number)
 
 
 class Manifest(Frozen):
     format: int = FORMAT
     setup: Setup
+    shard: Shard | None = None  # if it is one part of a run
     cases: tuple[Case, ...] = ()
     gated_targets: int = 1  # they share the error rate
     notes: tuple[str, ...] = ()
@@ -124,6 +138,10 @@ class Manifest(Frozen):
     interrupted: bool = False
     dollars: float = 0
     seconds: float = 0
+
+    def is_own(self, case: Case) -> bool:
+        """As against another shard's."""
+        return not self.shard or self.shard.holds(case)
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,8 @@ _STANDING: tuple[Verdict, ...] = get_args(Verdict)
 
 def assess(run: Run) -> Result:
     manifest = run.manifest
-    targets = [_judged(paper, manifest) for paper in run.papers if not paper.case.is_advice]
+    papers = [paper for paper in run.papers if manifest.is_own(paper.case)]
+    targets = [_judged(paper, manifest) for paper in papers if not paper.case.is_advice]
     targets.sort(key=lambda each: (_STANDING.index(each.verdict), not each.blocks, each.path))
     code = exit_code(targets, bool(manifest.problems))
     trials = [each.trial for paper in run.papers for each in paper.trials]
@@ -25,12 +26,12 @@ def assess(run: Run) -> Result:
         verdict=targets[0].verdict if targets else "skipped",
         exit_code=EXIT_INTERRUPTED if manifest.interrupted else code,
         targets=tuple(targets),
-        advice=tuple(_measured(paper, manifest) for paper in run.papers if paper.case.is_advice),
+        advice=tuple(_measured(paper, manifest) for paper in papers if paper.case.is_advice),
         notes=manifest.notes,
         problems=manifest.problems,
         stopped=manifest.stopped,
         setup=manifest.setup,
-        new_trials=sum(trial.run == manifest.setup.id for trial in trials),
+        new_trials=sum(map(manifest.setup.paid_for, trials)),
         dollars=round(manifest.dollars, 4),
         seconds=manifest.seconds,
     )
@@ -47,23 +48,23 @@ def _judged(paper: Paper, manifest: Manifest) -> TargetResult:
 
 
 def _measured(paper: Paper, manifest: Manifest) -> TargetResult:
-    case, run_id, decision = paper.case, manifest.setup.id, decide(paper, manifest)
+    case, setup, decision = paper.case, manifest.setup, decide(paper, manifest)
     fallen = decision.finding.steps if decision.finding else ()
     steps = step_results(paper, paper.exam, fallen) if paper.exam else ()
     rules = paper.rules(manifest.gated_targets)
     is_whole = decision.verdict != "not_measured"
     target = TargetResult(
         **case.model_dump(include=set(TargetResult.model_fields) - {"agent", "model"}),
-        agent=case.agent or manifest.setup.agent,
-        model=case.model or manifest.setup.model,
+        agent=case.agent or setup.agent,
+        model=case.model or setup.model,
         root_step=decision.root_step,
         verdict=decision.verdict,
         reason=decision.reason,
         cause=decision.cause,
         exam=case.exam_origin,
-        base=side_result(paper, "base", run_id) if case.change else None,
-        head=side_result(paper, "head", run_id),
-        control=side_result(paper, "base", run_id) if case.has_control else None,
+        base=side_result(paper, "base", setup) if case.change else None,
+        head=side_result(paper, "head", setup),
+        control=side_result(paper, "base", setup) if case.has_control else None,
         done_anyway=done_anyway(steps) if is_whole else (),
         near_misses=near_miss_results(paper, misfires.judge(paper.firings, rules).scenarios),
         steps=steps,

@@ -6,7 +6,7 @@ from statistics import fmean
 from skillcomply.exam.model import Exam, Step
 from skillcomply.gate.evidence import Side
 from skillcomply.grading.order import UNSCORED
-from skillcomply.runs.model import Graded, Paper, near_miss_prompts
+from skillcomply.runs.model import Graded, Paper, Setup, near_miss_prompts
 from skillcomply.text import commonest
 from skillcomply.verdicts.result import (
     Loads,
@@ -24,7 +24,7 @@ def _mean(values: list[float]) -> float | None:
     return fmean(values) if values else None
 
 
-def side_result(paper: Paper, side: Side, run_id: str) -> SideResult:
+def side_result(paper: Paper, side: Side, setup: Setup) -> SideResult:
     """Each scenario weighs the same, however many trials the gate sent to it."""
     scenarios = []
     for scenario in paper.exam.scored_scenarios if paper.exam else ():
@@ -42,7 +42,7 @@ def side_result(paper: Paper, side: Side, run_id: str) -> SideResult:
     return SideResult(
         score=_mean(scores) if len(scores) == len(scenarios) else None,
         trials=len(valid),
-        cached=sum(each.trial.run != run_id for each in valid),
+        cached=sum(not setup.paid_for(each.trial) for each in valid),
         engaged=sum(each.trial.engaged for each in valid),
         score_when_loaded=_mean([o.score for t in valid if (o := t.observation) and o.engaged]),
         cut_short=sum(bool(each.trace and each.trace.cut_short) for each in valid),

@@ -7,6 +7,7 @@ import pytest
 
 from tests.rig import events
 from tests.rig.act import run_act
+from tests.support.collection import VERDICTS, edit_three_rules, verdicts
 from tests.support.samples import (
     REWORDED_RULE,
     ROOT,
@@ -119,6 +120,17 @@ def test_a_pinned_exam_fails_despite_excuses_then_a_rerun_then_an_acceptance(
     (comment,) = hub.bot_comments(1)
     assert (states(hub)[-1], "Accepted by `alice`" in comment.body) == ("success", True)
     assert [each.content for each in hub.reactions] == ["eyes", "-1", "+1"]
+
+
+def test_a_matrix_of_shards_gives_one_comment_and_one_status(project, hub, act):
+    edit_three_rules(project, most=2)
+    ended = act(*push(hub), "skillcomply-shards.yml")
+    (comment,) = hub.comments
+    assert states(hub) == ["pending", "failure"], ended.log
+    assert ended.jobs == {"plan": "success", "shard": "success", "merge": "failure"}
+    assert verdicts(result(hub)).items() < VERDICTS.items()
+    assert "| ❌ `rules/b.md` |" in comment.body
+    assert {f"skillcomply-shard-{n}" for n in (1, 2)} < {each.name for each in hub.artifacts}
 
 
 def test_a_wrong_key_gives_an_error_and_no_score(project, hub, act):

@@ -1,4 +1,4 @@
-"""The flags of `plan`, `run` and `diff`."""
+"""The flags of `plan`, `run`, `diff` and `merge`."""
 
 from pathlib import Path
 
@@ -8,6 +8,7 @@ from skillcomply.cli.flags.shared import (
     add_cache,
     add_measuring,
     add_models,
+    add_out,
     command,
 )
 
@@ -51,3 +52,11 @@ def add(commands: Commands) -> None:
         help="buy the trials that a small drop needs",
     )
     add_measuring(diff, "default: as many as the gate needs")
+
+    for each in (run, diff):
+        each.add_argument(
+            "--shard", metavar="K/N", help="measure the Kth of N parts, on its share of the budget"
+        )
+    merge = command(commands, "merge", "measure:merge", "join the run folders of shards")
+    merge.add_argument("shards", nargs="+", type=Path, metavar="RUN_DIR")
+    add_out(merge)

@@ -16,3 +16,6 @@ def add(commands: Commands) -> None:
     )
     init.add_argument("dir", nargs="?", type=Path, default=Path(), metavar="DIR")
     init.add_argument("--action", metavar="OWNER/REPO@REF", help="where the action is published")
+    init.add_argument(
+        "--shards", type=int, metavar="N", help="divide the targets among up to N jobs"
+    )

@@ -1,0 +1,55 @@
+"""What the job that plans shards tells the shards, and the job that merges them."""
+
+import json
+from typing import Any
+
+from pydantic import ValidationError
+
+from skillcomply.console import progress
+from skillcomply.errors import InputError
+from skillcomply.frozen import Frozen
+from skillcomply.github.api import Pull
+from skillcomply.github.job import Job
+from skillcomply.github.runner_io import set_outputs
+from skillcomply.pipeline.rounds import Rerun
+from skillcomply.pipeline.shards import deal, open_targets
+from skillcomply.pipeline.subjects import Agenda
+from skillcomply.report.wording import dollars
+from skillcomply.text import count
+
+_MOST_SHARDS = 256  # the size of GitHub's matrix
+
+
+class Plan(Frozen):
+    """It names commits, so that every job sees the same files, however the branches move."""
+
+    shards: int
+    flags: dict[str, Any]
+    head: str
+    before: str = ""  # the base branch's tip; or for a push, the commit before
+    pull: Pull | None = None
+    is_queued: bool = False
+    rerun: Rerun | None = None
+    has_failed: bool = False
+
+    @classmethod
+    def given_to(cls, job: Job) -> "Plan":
+        try:
+            return cls.model_validate_json(job.input("plan"))
+        except ValidationError as error:
+            raise InputError(
+                "The input `plan` must be the output `plan` of the job that has `shards`."
+            ) from error
+
+
+def hand_to_shards(job: Job, agenda: Agenda, **facts: Any) -> bool:
+    """False where this job is to measure by itself, since one shard would be enough."""
+    shards = min(job.number("shards", _MOST_SHARDS) or 1, len(open_targets(agenda)))
+    if shards < 2:
+        return False
+    for number, budget in deal(agenda, shards).items():
+        targets = {each.case.path for each in agenda.subjects if each.case.shard == number}
+        progress(f"Shard {number} gets {count(len(targets), 'target')} and {dollars(budget)}.")
+    plan = Plan(shards=shards, flags=job.flags, **facts)
+    set_outputs(job, plan=plan.model_dump_json(), matrix=json.dumps([*range(1, shards + 1)]))
+    return True

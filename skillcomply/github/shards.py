@@ -1,0 +1,102 @@
+"""The jobs that follow a plan: each shard, and the one that merges them.
+
+A shard's run folder travels as an artifact, with the cache entries that it used.
+"""
+
+import zipfile
+from dataclasses import replace
+from pathlib import Path
+
+from skillcomply.console import show
+from skillcomply.errors import EXIT_INTERRUPTED, EXIT_PASSED, InputError
+from skillcomply.github.api import Api, GitHubError
+from skillcomply.github.archives import DAMAGE, opened
+from skillcomply.github.baselines import baseline_agenda, conclude_baselines
+from skillcomply.github.check import Check, job_options, keep_trials
+from skillcomply.github.evidence import CACHE_FOLDER, Evidence
+from skillcomply.github.history import History
+from skillcomply.github.job import Job
+from skillcomply.github.plan import Plan
+from skillcomply.github.runner_io import annotate, set_outputs
+from skillcomply.pipeline.measure import Options, measure
+from skillcomply.pipeline.shards import merge, part_of, require_same_run
+from skillcomply.pipeline.subjects import Agenda
+from skillcomply.report.terminal import render_terminal
+from skillcomply.runs.folder import RunFolder
+from skillcomply.runs.model import Manifest, Run, Shard
+from skillcomply.verdicts.assess import assess
+
+
+def follow_plan(job: Job) -> int:
+    plan = Plan.given_to(job)
+    if number := job.number("shard", plan.shards):
+        return _measure_shard(job, plan, number)
+    if not plan.pull:
+        return conclude_baselines(job, _merged(job, plan))
+    check = Check(job, Api(job), plan.pull, plan.is_queued)
+    return check.conclude_shards(lambda: _merged(job, plan), plan.has_failed)
+
+
+def _work(job: Job, plan: Plan) -> tuple[Agenda, Options]:
+    if not plan.pull:
+        return baseline_agenda(job, plan.head, plan.before, plan.flags), job_options(job)
+    history = History(job)
+    if not plan.is_queued:
+        history.of_pull(plan.pull)  # fetches a fork's commits
+    comparison = history.between(plan.before, plan.head)
+    command = comparison.command(plan.flags)
+    options = replace(job_options(job), command=command, rerun=plan.rerun, keeps_all_evidence=True)
+    return comparison.agenda(plan.flags), options
+
+
+def _artifact_name(job: Job, number: int) -> str:
+    return f"{job.label}-shard-{number}"
+
+
+def _measure_shard(job: Job, plan: Plan, number: int) -> int:
+    """It passes whatever it finds: the verdict is the merging job's."""
+    agenda, options = _work(job, plan)
+    if plan.pull:
+        Evidence(job, Api(job), plan.pull.number).fetch()
+    # Said first, so that its finished targets are uploaded even if this step is killed.
+    set_outputs(job, report_name=_artifact_name(job, number), run_dir=options.out)
+    run = measure(part_of(agenda, Shard(number=number, of=plan.shards)), options)
+    job.cache.export(job.cache.used, options.out / CACHE_FOLDER)
+    show(render_terminal(assess(run)))
+    return EXIT_INTERRUPTED if run.manifest.interrupted else EXIT_PASSED
+
+
+def _merged(job: Job, plan: Plan) -> Run:
+    agenda, options = _work(job, plan)
+    keep_trials(job, agenda)
+    # A shard with no share of its own lists every target, even if all the others are lost.
+    outline = job.folder / "shards" / "0"
+    empty = part_of(agenda, Shard(number=0, of=plan.shards))
+    expected = measure(empty, replace(options, out=outline)).manifest
+    api, numbers = Api(job), range(1, plan.shards + 1)
+    arrived = [_download(job, api, number, expected) for number in numbers]
+    return merge([*filter(None, arrived), outline], options.out, job.run_id)
+
+
+def _download(job: Job, api: Api, number: int, expected: Manifest) -> Path | None:
+    name, root = _artifact_name(job, number), job.folder / "shards" / str(number)
+    try:
+        artifacts = (a for a in api.own_artifacts(name) if a.run == job.variable("GITHUB_RUN_ID"))
+        if not (artifact := next(artifacts, None)):
+            raise InputError(f"This run has no artifact {name}.")
+        with opened(api.download(artifact)) as archive:
+            _unpack(job, archive, root)
+        require_same_run(RunFolder(root).load().manifest, expected, name)
+    except (InputError, GitHubError, OSError, *DAMAGE) as error:
+        annotate("warning", f"Shard {number} is lost. {error}")
+        return None
+    return root
+
+
+def _unpack(job: Job, archive: zipfile.ZipFile, root: Path) -> None:
+    for path in archive.namelist():
+        name = path.removeprefix(CACHE_FOLDER)
+        if name == path:
+            archive.extract(path, root)
+        elif job.cache.adopt(name, archive.read(path)):
+            job.cache.used.add(name)

@@ -1,0 +1,108 @@
+"""Divides a run's targets and its budget among shards, and joins their run folders again."""
+
+import shutil
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from skillcomply.errors import InputError
+from skillcomply.pipeline.estimate import estimate
+from skillcomply.pipeline.subjects import Agenda, Subject
+from skillcomply.runs.folder import RunFolder
+from skillcomply.runs.model import Case, Manifest, Run, Shard
+
+_LEAST_DOLLARS = 0.001  # so that a free model's targets are spread as well
+
+
+def open_targets(agenda: Agenda) -> dict[str, list[Subject]]:
+    """By path. A target's columns stay together, since they must sit one exam."""
+    targets: dict[str, list[Subject]] = {}
+    for subject in agenda.subjects:
+        if not subject.case.ruling:
+            targets.setdefault(subject.case.path, []).append(subject)
+    return targets
+
+
+def deal(agenda: Agenda, shards: int) -> dict[int, float]:
+    """Gives each target a shard, and returns each shard's dollars. Every job deals alike."""
+    loads = dict.fromkeys(range(1, shards + 1), 0.0)
+    for subjects in open_targets(agenda).values():
+        number = min(loads, key=loads.__getitem__)
+        cost = sum(each.dollars for each in estimate(subjects, agenda.settings))
+        loads[number] += max(cost, _LEAST_DOLLARS)
+        for subject in subjects:
+            subject.update(shard=number, unfinished=_lost(number, shards))
+    budget, total = agenda.settings.budget.dollars, sum(loads.values())
+    return {number: load and budget * load / total for number, load in loads.items()}
+
+
+def part_of(agenda: Agenda, shard: Shard) -> Agenda:
+    """It still lists every target, so that any one shard can name those that are lost."""
+    dollars = deal(agenda, shard.of).get(shard.number, 0)
+    return replace(agenda, settings=agenda.settings.overridden(dollars=dollars), shard=shard)
+
+
+def _lost(number: int, shards: int) -> str:
+    return f"Shard {number} of {shards} left no result. Run it again."
+
+
+def require_same_run(manifest: Manifest, other: Manifest, where: Path | str) -> None:
+    def outline(of: Manifest) -> object:
+        setup = of.setup.model_dump(include={"base", "head", "agent", "model", "trials"})
+        cases = [(case.folder, case.content, case.shard, case.policy) for case in of.cases]
+        return setup, cases, of.shard and of.shard.of
+
+    if not manifest.shard:
+        raise InputError(f"{where} is a whole run, not a shard. Make shards with --shard K/N.")
+    if outline(manifest) != outline(other):
+        raise InputError(
+            f"{where} is a shard of another run: its commits, targets or settings differ."
+        )
+
+
+def merge(roots: Sequence[Path], out: Path, run_id: str) -> Run:
+    if out.resolve() in (root.resolve() for root in roots):
+        raise InputError(f"{out} is one of the shards. Choose another --out.")
+    shards: dict[int, tuple[RunFolder, Manifest]] = {}
+    first = RunFolder(roots[0]).load_manifest()
+    for folder in map(RunFolder, roots):
+        manifest = folder.load_manifest()
+        require_same_run(manifest, first, folder.root)
+        assert manifest.shard
+        if manifest.shard.number in shards:
+            raise InputError(
+                f"{folder.root} is shard {manifest.shard.number} again. Leave one out."
+            )
+        shards[manifest.shard.number] = folder, manifest
+
+    merged = RunFolder(out)
+    merged.make_room(run_id)
+    cases: list[Case] = list(first.cases)
+    manifests = [manifest for _, manifest in shards.values()]
+    merged.save_manifest(_joined(manifests, cases, run_id))  # so that the folder is known as ours
+    for index, case in enumerate(cases):
+        if case.shard in shards:
+            folder, manifest = shards[case.shard]
+            cases[index] = manifest.cases[index]
+            if folder.of_case(case).is_dir():
+                shutil.copytree(folder.of_case(case), merged.of_case(case), symlinks=True)
+    merged.save_manifest(_joined(manifests, cases, run_id))
+    return merged.load()
+
+
+def _joined(manifests: list[Manifest], cases: list[Case], run_id: str) -> Manifest:
+    ids = tuple(each.setup.id for each in manifests)
+    started = min(each.setup.started for each in manifests)
+    setup = manifests[0].setup.model_copy(update={"id": run_id, "shards": ids, "started": started})
+    return manifests[0].model_copy(
+        update={
+            "setup": setup,
+            "shard": None,
+            "cases": tuple(cases),
+            "notes": tuple(dict.fromkeys(note for each in manifests for note in each.notes)),
+            "stopped": next((each.stopped for each in manifests if each.stopped), None),
+            "interrupted": False,
+            "dollars": sum(each.dollars for each in manifests),
+            "seconds": max(each.seconds for each in manifests),
+        }
+    )
