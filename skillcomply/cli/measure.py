@@ -67,7 +67,7 @@ def _carry_out(
     if options.shard is not None:
         agenda = shards.part_of(agenda, _shard(options.shard))
     if options.dry_run:
-        return _dry_run(agenda, options.json)
+        return dry_run(agenda, options.json)
     endpoints = Endpoints.from_environment(os.environ)
     out, cache = options.out or new_run_folder(project), open_cache(options, project)
     how = Options(
@@ -92,7 +92,7 @@ def _deliver(measured: Run, out: Path, as_json: bool) -> int:
     return conclude(reports.result, as_json)
 
 
-def _dry_run(agenda: Agenda, as_json: bool) -> int:
+def dry_run(agenda: Agenda, as_json: bool) -> int:
     own = [s for s in agenda.subjects if not agenda.shard or agenda.shard.holds(s.case)]
     estimates, budget = estimate(own, agenda.settings), agenda.settings.budget
     total = {

@@ -33,7 +33,7 @@ def build_parser() -> ArgumentParser:
     commands = parser.add_subparsers(dest="command", title="commands", metavar="COMMAND")
     for (
         group
-    ) in "setup targets measure traces report site hooks calibrate bench schema upkeep".split():
+    ) in "setup targets measure traces report site labels hooks bench schema upkeep".split():
         if find_spec(name := f"skillcomply.cli.flags.{group}"):
             import_module(name).add(commands)
     return parser

@@ -89,7 +89,7 @@ class Session:
             exam, trace = self._exam.on(trial.side), recording.read()
             try:
                 labels, quotes = mark(lambda: self._clients, exam, trace, recording.files)
-                result = grade(exam, trace, labels, trial.scenario)
+                result = grade(exam, trace, labels, trial.scenario, recording.files)
                 graded = Graded(trial, trace, labels, result, quotes)
             except MeasurementError as error:
                 problem = f"it could not be labelled: {error}"

@@ -99,6 +99,7 @@ class _Comment:
             "" if is_alone else f"#### {sections.icon(target)} {sections.name(target)}",
             "" if is_alone else _verdict_line(target),
             sections.step_table(target, notable),
+            sections.process_tables(target),
             sections.remarks(target),
             folded(
                 count(len(others), "other step" if notable else "step"),

@@ -40,6 +40,7 @@ def _target(paper: Paper, target: TargetResult) -> Iterator[str]:
     if wording.has_scores(target):
         yield "### Rates by step and scenario"
         yield _rates(target)
+        yield sections.process_tables(target)
         yield "### Steps that belong in a hook"
         yield _hooks(paper.exam, target)
     yield f"### The exam ({wording.EXAM_ORIGINS[target.exam]})"

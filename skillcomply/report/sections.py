@@ -67,6 +67,11 @@ def step_table(target: TargetResult, steps: Sequence[StepResult]) -> str:
     return table(header, map(row, steps)) if steps else ""
 
 
+def process_tables(target: TargetResult) -> str:
+    tables = filter(None, [wording.dimension_rows(target)])
+    return blocks(*(table(head, ([*map(text, row)] for row in rows)) for head, *rows in tables))
+
+
 def exam_table(exam: Exam) -> str:
     def row(step: Step, prefix: str = "") -> list[str]:
         labels = text(wording.labeller(step))

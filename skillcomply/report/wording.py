@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from statistics import fmean
 
+from skillcomply.exam.demands import DIMENSIONS
 from skillcomply.exam.model import Step
 from skillcomply.gate.evidence import LEVELS, Level
 from skillcomply.runs.model import ExamOrigin, Verdict
@@ -102,6 +103,21 @@ def delta_cell(target: TargetResult) -> str:
     return f"{_points(target.delta)} ({low} to {high})"
 
 
+def dimension_rows(target: TargetResult) -> list[list[str]]:
+    """With a header. Completeness alone would say no more than the score does."""
+    head, other = target.head.dimensions, target.other.dimensions if target.other else {}
+    names = [name for name in DIMENSIONS if name in head or name in other]
+    if not has_scores(target) or names in ([], ["completeness"]):
+        return []
+    rows = [["Dimension, of 100", other_side(target), "Head", "Δ"]]
+    for name in names:
+        scores = (f"{side[name]:.0f}" if name in side else NO_FIGURE for side in (other, head))
+        is_compared = name in head and name in other
+        change = _points((head[name] - other[name]) / 100) if is_compared else NO_FIGURE
+        rows.append([name.replace("_", " ").capitalize(), *scores, change])
+    return rows if target.other else [[row[0], row[2]] for row in rows]
+
+
 def worth(target: TargetResult) -> str:
     """How much a verdict that does not block is worth."""
     if target.hidden_drop is None or not target.base:
@@ -183,7 +199,8 @@ def step_rule(step: Step) -> str:
         "only in": step.scenarios,
     }
     kind = "forbidden" if step.forbidden else "required" if step.required else "optional"
-    return "; ".join([kind, *(f"{word} {', '.join(ids)}" for word, ids in orders.items() if ids)])
+    ordered = (f"{word} {', '.join(ids)}" for word, ids in orders.items() if ids)
+    return "; ".join([kind, *ordered, *step.demand_phrases])
 
 
 def dollars(amount: float) -> str:

@@ -15,6 +15,7 @@ from skillcomply.frozen import explain
 from skillcomply.grading.judge import Quotes
 from skillcomply.grading.labels import read_labels
 from skillcomply.grading.order import grade
+from skillcomply.grading.quoting import still_standing
 from skillcomply.runs.files import write_text
 from skillcomply.runs.model import FORMAT, Case, Graded, Manifest, Paper, Run, Texts
 from skillcomply.text import decode, read_file
@@ -139,8 +140,10 @@ def _load_trial(folder: Path, exam: Exam) -> Graded:
             trial.model_copy(update={"problem": f"its stored files are damaged: {problem}"})
         )
     quotes = load_json(folder / QUOTES, Quotes) if (folder / QUOTES).exists() else {}
-    result = grade(exam.on(trial.side), trace, labels, trial.scenario)
-    return Graded(trial, trace, labels, result, quotes)
+    own = exam.on(trial.side)
+    files = load_files(folder) if own.files_read else None
+    result = grade(own, trace, labels, trial.scenario, files)
+    return Graded(trial, trace, labels, result, still_standing(quotes, labels))
 
 
 def load_files(folder: Path) -> Written | None:

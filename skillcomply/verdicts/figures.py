@@ -3,6 +3,7 @@
 from collections import Counter
 from statistics import fmean
 
+from skillcomply.exam.demands import DIMENSIONS, Dimension
 from skillcomply.exam.model import Exam, Step
 from skillcomply.gate.evidence import Side
 from skillcomply.grading.order import UNSCORED
@@ -39,8 +40,12 @@ def side_result(paper: Paper, side: Side, setup: Setup) -> SideResult:
             )
         )
     scores, valid = [each.score for each in scenarios if each.score is not None], paper.on(side)
+    is_whole = len(scores) == len(scenarios)
+    dimensions = _dimensions(valid) if is_whole else {}
     return SideResult(
-        score=_mean(scores) if len(scores) == len(scenarios) else None,
+        score=_mean(scores) if is_whole else None,
+        dimensions=dimensions,
+        overall=paper.exam.scoring.overall(dimensions) if paper.exam else None,
         trials=len(valid),
         cached=sum(not setup.paid_for(each.trial) for each in valid),
         engaged=sum(each.trial.engaged for each in valid),
@@ -49,6 +54,14 @@ def side_result(paper: Paper, side: Side, setup: Setup) -> SideResult:
         not_measured=sum(each.trial.side == side and not each.grade for each in paper.trials),
         scenarios=tuple(scenarios),
     )
+
+
+def _dimensions(trials: list[Graded]) -> dict[Dimension, float]:
+    scores: dict[Dimension, dict[str, list[float]]] = {name: {} for name in DIMENSIONS}
+    for each in trials:
+        for name, score in each.grade.dimensions.items() if each.grade else ():
+            scores[name].setdefault(each.trial.scenario, []).append(score)
+    return {name: fmean(map(fmean, each.values())) for name, each in scores.items() if each}
 
 
 def step_results(paper: Paper, exam: Exam, fallen: tuple[str, ...]) -> tuple[StepResult, ...]:

@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+from skillcomply.exam.demands import Dimension
 from skillcomply.exam.model import StepChange
 from skillcomply.frozen import Frozen
 from skillcomply.gate.evidence import Level
@@ -28,6 +29,8 @@ class SideResult(Frozen):
     cut_short: int = 0
     not_measured: int = 0
     scenarios: tuple[ScenarioResult, ...] = ()
+    dimensions: dict[Dimension, float] = {}  # from 0 to 100, for those that apply
+    overall: float | None = None  # their weighted mean
 
 
 class Tally(Frozen):
