@@ -16,7 +16,9 @@ _TARGETS = 300
 
 def measure(scratch: Path, repeats: int) -> Iterator[Figure]:
     # By name, since the test rig has no type annotations.
-    events, github, runner = (import_module(f"tests.rig.{n}") for n in ("events", "github", "runner"))
+    events, github, runner = (
+        import_module(f"tests.rig.{n}") for n in ("events", "github", "runner")
+    )
     skills = {
         f"skills/s{n}/SKILL.md": f"---\nname: s{n}\ndescription: Use for task {n}.\n---\nDo it.\n"
         for n in range(_TARGETS)

@@ -28,7 +28,9 @@ def test_another_agent_by_flag_does_not_get_the_files_claude_model():
 def test_two_models_sit_one_exam_and_get_a_column_each(project, model):
     project.pull_request({"CLAUDE.md": RULE}, {"CLAUDE.md": WEAKENED_RULE})
     done = project.diff("--model", "one", "--model", "two", "--trials", 1, "--no-cache")
-    found = [(each["model"], each["column"], each["head"]["trials"]) for each in done.json["targets"]]
+    found = [
+        (each["model"], each["column"], each["head"]["trials"]) for each in done.json["targets"]
+    ]
     assert found == [("one", "one", 3), ("two", "two", 3)]
     assert {body["model"] for body in model.agent_requests} == {"one", "two"}
     assert len(model.questions) == 2  # the exam, and its amendment
