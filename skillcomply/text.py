@@ -15,6 +15,10 @@ _MARKS = (
     (codecs.BOM_UTF16_BE, "utf-16"),
     (codecs.BOM_UTF8, "utf-8-sig"),
 )
+_CODE_PAGES = tuple("cp1252 cp1251 cp1253 cp1255 cp1256 cp874 cp932 gbk cp949 cp950".split())
+_OTHER_SCRIPT = re.compile(rb"[\x80-\xff]{4}")
+_ASCII = bytes(range(128))
+_SAMPLE_BYTES = 2**17
 _CONTROLS = re.compile(
     r"\x1b\[[0-9;?]*[A-Za-z]|[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]"
 )
@@ -37,14 +41,33 @@ def encoding_of(data: bytes) -> str:
             return "utf-16-be"
     # One damaged character doesn't turn a UTF-8 file into a Windows one.
     readable = data.decode("utf-8", "ignore")
-    return "cp1252" if readable.isascii() and len(readable) < len(data) else "utf-8"
+    damaged = len(data) - len(readable.encode())
+    if not damaged or 2 * damaged < len(data.translate(None, _ASCII)):
+        return "utf-8"
+    return _code_page(data[:_SAMPLE_BYTES])
 
 
-def read_file(path: Path) -> bytes:
+def _code_page(data: bytes) -> str:
+    """Western text has its accents one or two at a time, which is too little to go by."""
+    words = _OTHER_SCRIPT.findall(data) if b"\0" not in data else []
+    if len(words) < 2:
+        return "cp1252"
+    from charset_normalizer import from_bytes  # slow to import
+
+    sample = b"\n".join(line for line in data.split(b"\n") if not line.isascii())
+    best = from_bytes(sample, cp_isolation=list(_CODE_PAGES)).best()
+    return best.encoding if best else "cp1252"
+
+
+def read_file(path: Path, most: int | None = None) -> bytes:
     try:
-        return path.read_bytes()
+        with path.open("rb") as file:
+            data = file.read(most and most + 1)
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
+    if most and len(data) > most:
+        raise InputError(f"{path} is larger than the limit of {most >> 20} MB. Make it smaller.")
+    return data
 
 
 def whole_characters(text: str) -> str:

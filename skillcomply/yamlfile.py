@@ -1,8 +1,9 @@
 """Reading and writing the YAML files that users edit."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import cycle
 from typing import Any, ClassVar, TypeVar
 
 import yaml
@@ -15,7 +16,8 @@ from skillcomply.text import decode
 Model = TypeVar("Model", bound=BaseModel)
 
 MOST_BYTES = 10 * 2**20
-_MOST_DEPTH = 64
+MOST_DEPTH = 64
+_MOST_SLOW_CHARACTERS = 2**18  # for the loader that is written in Python
 _SURROGATE_ESCAPE = re.compile(r"\\u[dD][89a-fA-F]")  # JSON's emoji, which libyaml refuses
 _LibyamlLoader: Any = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 # Scalars stay as typed, so that `no` and `1.10` are text where text is wanted.
@@ -35,16 +37,15 @@ class Limits:
     characters: int = 2 * MOST_BYTES
 
 
+_USUAL = Limits()
+
+
 class LimitError(yaml.MarkedYAMLError):
     """Valid YAML, perhaps, but more than we will read."""
 
 
-def check_limits(text: str, limits: Limits) -> None:
+def _check_limits(events: Iterable[Any], limits: Limits) -> None:
     """Before anything is built, so that a refusal is quick and takes no memory."""
-    _check_events(yaml.parse(text, _quickest_loader(text)), limits)
-
-
-def _check_events(events: Iterable[Any], limits: Limits) -> None:
     values = characters = 0
     opened: list[tuple[str | None, int, int]] = []
     anchors: dict[str | None, tuple[int, int]] = {}
@@ -62,8 +63,8 @@ def _check_events(events: Iterable[Any], limits: Limits) -> None:
         elif isinstance(event, yaml.AliasEvent):
             more_values, more_characters = anchors.get(event.anchor, (0, 0))
             values, characters = values + more_values, characters + more_characters
-        if len(opened) > _MOST_DEPTH:
-            problem = f"it nests more than {_MOST_DEPTH} levels deep"
+        if len(opened) > MOST_DEPTH:
+            problem = f"it nests more than {MOST_DEPTH} levels deep"
         elif values > limits.values:
             problem = f"it expands to more than {limits.values:,} values"
         elif characters > limits.characters:
@@ -83,70 +84,88 @@ class _PythonLoader(yaml.SafeLoader):
     yaml_implicit_resolvers: ClassVar[Any] = _RESOLVERS  # type: ignore[misc]
 
 
-def _quickest_loader(text: str) -> Any:
-    return _PythonLoader if _SURROGATE_ESCAPE.search(text) else _QuickLoader
-
-
-def load_text(text: str, limits: Limits) -> Any:
-    """Plain data, or a YAMLError. A key may be repeated, as the agents allow in a header."""
+def _documents(text: str, limits: Limits, has_unique_keys: bool, loader: Any) -> list[Any]:
     try:
-        check_limits(text, limits)
-        return yaml.load(text, _quickest_loader(text))
+        if has_unique_keys or not _is_plainly_small(text, limits):
+            events = yaml.parse(text, loader)
+            _check_limits(_with_unique_keys(events) if has_unique_keys else events, limits)
+        return [document for document in yaml.load_all(text, loader) if document is not None]
     except _BAD_VALUE as error:
         raise yaml.YAMLError(f"a value cannot be read ({error})") from error
+
+
+def _is_plainly_small(text: str, limits: Limits) -> bool:
+    """As most headers are, which halves their time. Each level of nesting takes a mark."""
+    is_flat = sum(map(text.count, "[{-:?")) <= MOST_DEPTH
+    return is_flat and "&" not in text and len(text) < limits.values // 2
+
+
+def _with_unique_keys(events: Iterable[Any]) -> Iterator[Any]:
+    opened: list[tuple[Iterator[bool], set[str]]] = []  # whether each next node is a key; the keys
+    for event in events:
+        if opened and isinstance(event, yaml.NodeEvent):
+            is_key, keys = next(opened[-1][0]), opened[-1][1]
+            if is_key and isinstance(event, yaml.ScalarEvent):
+                if event.value in keys:
+                    problem = f"the key {event.value[:100]!r} appears twice"
+                    mark: Any = event.start_mark
+                    raise yaml.MarkedYAMLError(problem=problem, problem_mark=mark)
+                keys.add(event.value)
+        if isinstance(event, yaml.CollectionStartEvent):
+            opened.append((cycle((isinstance(event, yaml.MappingStartEvent), False)), set()))
+        elif isinstance(event, yaml.CollectionEndEvent):
+            opened.pop()
+        yield event
+
+
+def load_text(text: str, limits: Limits = _USUAL, has_unique_keys: bool = False) -> Any:
+    """Plain data, or a YAMLError."""
+    try:
+        documents = _documents(text, limits, has_unique_keys, _QuickLoader)
+    except LimitError:
+        raise
+    except yaml.YAMLError as error:
+        wants_python = _SURROGATE_ESCAPE.search(text) and "escape" in str(error)
+        if not (wants_python or (has_unique_keys and len(text) <= _MOST_SLOW_CHARACTERS)):
+            raise
+        documents = _documents(text, limits, has_unique_keys, _PythonLoader)
+    if len(documents) > 1:
+        raise yaml.YAMLError("it holds more than one document")
+    return documents[0] if documents else None
 
 
 class TextLoader(_PythonLoader):
     def __init__(self, text: str) -> None:
         super().__init__(text)
-        try:
-            check_limits(text, Limits())
-        except LimitError:
-            raise
-        except yaml.YAMLError:
-            _check_events(yaml.parse(text, _PythonLoader), Limits())
-
-
-class _UniqueKeyLoader(TextLoader):
-    def compose_mapping_node(self, anchor: Any) -> yaml.MappingNode:
-        mapping, seen = super().compose_mapping_node(anchor), set()
-        for key, _ in mapping.value:
-            if isinstance(key, yaml.ScalarNode):
-                if key.value in seen:
-                    problem = f"the key {key.value!r} appears twice"
-                    raise yaml.MarkedYAMLError(problem=problem, problem_mark=key.start_mark)
-                seen.add(key.value)
-        return mapping
+        _check_limits(yaml.parse(text, _PythonLoader), _USUAL)
 
 
 def load(data: bytes, model: type[Model], name: str, remedy: str) -> Model:
     if len(data) > MOST_BYTES:
         raise InputError(f"{name} is larger than the limit of {MOST_BYTES >> 20} MB. {remedy}")
     try:
-        documents = yaml.load_all(decode(data).rstrip("\x1a"), _UniqueKeyLoader)
-        filled = [document for document in documents if document is not None]
-        if len(filled) > 1:
-            raise yaml.YAMLError("it holds more than one document")
+        fields = load_text(decode(data).rstrip("\x1a"), has_unique_keys=True)
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
         problem = f"not valid YAML: {error.problem}{_invisible_causes(data)}"
         problem = f"too large: {error.problem}" if isinstance(error, LimitError) else problem
         raise InputError(f"{name}{line}: {problem}. {remedy}") from error
-    except (yaml.YAMLError, *_BAD_VALUE) as error:
+    except yaml.YAMLError as error:
         reason = str(error).partition("\n")[0]
         raise InputError(f"{name}: not valid YAML: {reason}. {remedy}") from error
     try:
-        return model.model_validate(filled[0] if filled else {})
+        return model.model_validate({} if fields is None else fields)
     except ValidationError as error:
         raise InputError(f"{name}: {explain(error)}. {remedy}") from error
 
 
 def _invisible_causes(data: bytes) -> str:
-    for number, line in enumerate(decode(data).split("\n"), 1):
-        if re.match(r" *\t|[ -]*([\w-]+:)?\xa0", line):
-            what = "a no-break space" if "\xa0" in line else "a tab"
-            return f" (line {number} has {what} where YAML needs a space)"
-    return ""
+    text = decode(data)
+    if not (found := re.search(r"(?m)^(?: *+\t|[ -]*+([\w-]++:)?\xa0)", text)):
+        return ""
+    line = text.count("\n", 0, found.start()) + 1
+    what = "a tab" if found[0].endswith("\t") else "a no-break space"
+    return f" (line {line} has {what} where YAML needs a space)"
 
 
 class _BlockDumper(yaml.SafeDumper):

@@ -3,13 +3,14 @@
 import posixpath
 import re
 
+from skillcomply.targets.faults import size_fault
 from skillcomply.targets.formats import Format
 from skillcomply.targets.imports import follow_imports
+from skillcomply.targets.limits import MOST_BUNDLE_BYTES, MOST_FILES, MOST_TEXT_BYTES, TooLargeError
 from skillcomply.targets.model import File, Target, Version
 from skillcomply.targets.plugins import is_listed, plugin_name, plugin_root
-from skillcomply.targets.tree import MOST_FILE_BYTES, MOST_TEXT_BYTES, TooLargeError, Tree
+from skillcomply.targets.tree import Tree
 
-MOST_FILES = 10_000
 _MOST_LINKED_FOLDERS = 3  # one inside another
 # When the skill is the whole repository, these are not part of it.
 REPOSITORY_OWN = re.compile(
@@ -55,15 +56,18 @@ def load_version(tree: Tree, target: Target) -> Version:
     files, size = {target.path: File(content=b"")}, 0
     for path, real in paths.items():
         is_parsed = path == target.path or target.format != "skill"
-        files[path] = tree.file(real, MOST_TEXT_BYTES if is_parsed else MOST_FILE_BYTES)
+        files[path] = tree.file(real, MOST_TEXT_BYTES if is_parsed else MOST_BUNDLE_BYTES)
         size += len(files[path].content)
-        if size > MOST_FILE_BYTES:
+        if size > MOST_BUNDLE_BYTES:
             raise TooLargeError(
-                f"{target.path} and its files hold more than {MOST_FILE_BYTES >> 20} MB. {_REMEDY}"
+                f"{target.path} and its files are over {MOST_BUNDLE_BYTES >> 20} MB. {_REMEDY}"
             )
     root = plugin_root(tree, target.path)
     plugin = None if root is None else plugin_name(tree, root)
     published = root is not None or is_listed(tree, target.path)
-    return Version(
+    version = Version(
         target=target, files=files, plugin=plugin, plugin_root=root, is_published=published
     )
+    if fault := size_fault(target.format, version.header):
+        raise TooLargeError(f"{fault.in_file(target.path)}.")
+    return version

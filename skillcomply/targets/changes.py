@@ -1,23 +1,20 @@
 """Which targets differ between two trees."""
 
 import posixpath
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
-from functools import cache
 
-from skillcomply.errors import InputError
 from skillcomply.frozen import Frozen
 from skillcomply.targets.bundle import members
 from skillcomply.targets.copies import mark_copies
 from skillcomply.targets.discover import describe, surveyed
-from skillcomply.targets.formats import FORMATS, MEMORY_FILES, Format
+from skillcomply.targets.formats import FORMATS, Format
 from skillcomply.targets.hooks import changed_hooks
+from skillcomply.targets.limits import TooLargeError
 from skillcomply.targets.model import ChangeKind, Target
+from skillcomply.targets.moves import pair_moves
 from skillcomply.targets.survey import Survey
-from skillcomply.targets.tree import MOST_TEXT_BYTES, TooLargeError, Tree, below
-from skillcomply.text import decode
-
-_ALIKE = 0.5  # git's own threshold for a rename
+from skillcomply.targets.tree import Tree, below
 
 
 class Change(Frozen):
@@ -72,7 +69,7 @@ class _Search:
         # An excluded path counts as the end of a move, so that moving there escapes no check.
         fresh = self._after.keys() - self._kept
         added = {p: self._head(p) for p in fresh if self._is_selected(p) or not base.mode(p)}
-        moves = _pair(base, head, removed, added, added)
+        moves = pair_moves(base, head, removed, added, added)
         for old, new in moves:
             del removed[old], added[new]
 
@@ -83,7 +80,7 @@ class _Search:
             for old, new in pairs
             if new in hooks or old != new or self._differs(new)
         ]
-        strays = dict(_pair(base, head, removed, self._stray_files() if removed else [], {}))
+        strays = dict(pair_moves(base, head, removed, self._stray_files() if removed else [], {}))
         changes += [Change(base=t, head=None, moved_to=strays.get(p)) for p, t in removed.items()]
         return changes + [
             Change(base=None, head=t) for p, t in added.items() if self._is_selected(p)
@@ -131,42 +128,3 @@ class _Search:
             with suppress(TooLargeError):
                 new -= members(head, path, format).keys()
         return sorted(new)
-
-
-def _pair(
-    base: Tree,
-    head: Tree,
-    removed: dict[str, Target],
-    new_paths: Iterable[str],
-    new_targets: dict[str, Target],
-) -> list[tuple[str, str]]:
-    """Old and new paths that hold the same file, by shared lines and by name."""
-
-    @cache
-    def lines(tree: Tree, path: str) -> frozenset[str]:
-        try:
-            text = decode(tree.read_if_present(path, MOST_TEXT_BYTES) or b"")
-        except InputError:
-            return frozenset()
-        return frozenset(text.split("\n")) - {"", "---"}
-
-    def likeness(old: Target, path: str) -> float:
-        was, now = lines(base, old.path), lines(head, path)
-        shared = len(was & now) / max(len(was), len(now), 1)
-        new = new_targets.get(path)
-        namesake = new and (new.kind, new.name) == (old.kind, old.name)
-        return shared + (_ALIKE if namesake and old.name not in MEMORY_FILES else 0)
-
-    alike = (
-        (score, old.path, new)
-        for new in new_paths
-        for old in removed.values()
-        if (score := likeness(old, new)) >= _ALIKE
-    )
-    pairs: dict[str, str] = {}
-    taken = set()
-    for _, old, new in sorted(alike, reverse=True):
-        if old not in pairs and new not in taken:
-            pairs[old] = new
-            taken.add(new)
-    return list(pairs.items())

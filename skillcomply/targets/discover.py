@@ -4,15 +4,15 @@ import posixpath
 from collections.abc import Sequence
 
 from skillcomply.errors import InputError
-from skillcomply.targets.bundle import MOST_FILES
 from skillcomply.targets.copies import mark_copies
 from skillcomply.targets.faults import faults_of
-from skillcomply.targets.formats import FORMATS, Format, Kind, file_stem
+from skillcomply.targets.formats import FORMATS, Format, Kind, file_stem, format_of
 from skillcomply.targets.header import header_of
 from skillcomply.targets.imports import follow_imports
+from skillcomply.targets.limits import MOST_FILES, MOST_TEXT_BYTES
 from skillcomply.targets.model import Target
 from skillcomply.targets.survey import Survey
-from skillcomply.targets.tree import MOST_TEXT_BYTES, Tree
+from skillcomply.targets.tree import Tree
 from skillcomply.text import decode, one_line
 
 _MOST_PROBLEMS = 10
@@ -35,7 +35,7 @@ def surveyed(survey: Survey, path: str) -> Target:
 
 
 def describe(tree: Tree, path: str, kind: Kind, aliases: tuple[str, ...] = ()) -> Target:
-    format = Target(path=path, kind=kind, name="", aliases=aliases).format
+    format = format_of(kind, path, *aliases)
     folder_name = posixpath.basename(posixpath.dirname(path)) or tree.name
     name = folder_name if format == "skill" else file_stem(path)
     fault, problems = None, []

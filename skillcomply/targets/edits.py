@@ -1,10 +1,12 @@
 """The difference between two versions of a target."""
 
-import difflib
+import bisect
 import posixpath
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from skillcomply.targets.linediff import LineDiff
 from skillcomply.targets.model import Version
 
 
@@ -29,36 +31,37 @@ class Edit:
         return old, new
 
     @cached_property
-    def diff(self) -> str:
-        """Empty when no text differs but for its encoding and line ends."""
-        return "\n".join(
-            line
-            for part, name in zip(self.parts, self.files, strict=True)
-            for line in difflib.unified_diff(*self._lines(part), name, name, lineterm="")
-        )
+    def _diffs(self) -> dict[str, LineDiff]:
+        return {part: LineDiff(*self._lines(part)) for part in self.parts}
 
     @cached_property
-    def _blocks(self) -> dict[str, list[tuple[str, int, int, int, int]]]:
-        return {
-            part: list(difflib.SequenceMatcher(None, *self._lines(part)).get_opcodes())
-            for part in self.parts
-        }
+    def diff(self) -> str:
+        """Empty when no text differs but for its encoding and line ends."""
+        named = zip(self.parts, self.files, strict=True)
+        return "\n".join(line for part, name in named for line in self._diffs[part].unified(name))
+
+    def _blocks(self, part: str) -> Sequence[tuple[str, int, int, int, int]]:
+        return self._diffs[part].get_opcodes() if part in self._diffs else []
 
     def lines_lost(self, part: str) -> dict[int, str]:
         """Base's lines that were deleted or rewritten, by number."""
-        old, _ = self._lines(part)
-        spans = (range(a, b) for tag, a, b, _, _ in self._blocks.get(part, []) if tag != "equal")
-        return {index + 1: old[index] for span in spans for index in span if old[index].strip()}
+        spans = ((a, b) for tag, a, b, _, _ in self._blocks(part) if tag != "equal")
+        return {n: line for span in spans for n, line in _numbered(self._diffs[part].old, *span)}
 
     def lines_gained(self, part: str) -> dict[int, str]:
-        _, new = self._lines(part)
-        spans = (range(a, b) for tag, _, _, a, b in self._blocks.get(part, []) if tag != "equal")
-        return {index + 1: new[index] for span in spans for index in span if new[index].strip()}
+        spans = ((a, b) for tag, _, _, a, b in self._blocks(part) if tag != "equal")
+        return {n: line for span in spans for n, line in _numbered(self._diffs[part].new, *span)}
 
     def line_in_head(self, part: str, base_line: int) -> int:
         """Where a line of base now is, or where it used to be."""
-        for _, old_start, old_end, new_start, new_end in self._blocks.get(part, []):
-            if old_start < base_line <= old_end:
-                line = min(new_start + base_line - old_start, max(new_end, new_start + 1))
-                return max(1, min(line, len(self._lines(part)[1])))
-        return base_line
+        blocks = self._blocks(part)
+        index = bisect.bisect_left(blocks, base_line, key=lambda block: block[2])
+        if index == len(blocks):
+            return base_line
+        _, old_start, _, new_start, new_end = blocks[index]
+        line = min(new_start + base_line - old_start, max(new_end, new_start + 1))
+        return max(1, min(line, len(self._diffs[part].new)))
+
+
+def _numbered(lines: Sequence[str], start: int, end: int) -> Iterator[tuple[int, str]]:
+    return ((n, line) for n, line in enumerate(lines[start:end], start + 1) if line.strip())

@@ -4,7 +4,7 @@ import codecs
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from skillcomply.targets.formats import FORMATS, Format
+from skillcomply.targets.formats import FORMATS, MEMORY_FILES, Format
 from skillcomply.targets.header import NO_HEADER, Header
 from skillcomply.targets.model import Version
 
@@ -70,10 +70,18 @@ def encoding_faults(content: bytes, is_skill: bool = False) -> Iterator[Fault]:
         yield Fault(line, "it is not saved as UTF-8", f"{effect} this line", dropped_by)
 
 
+def size_fault(format: Format, header: Header) -> Fault | None:
+    if not header.is_too_large or format in MEMORY_FILES.values():  # those have no header
+        return None
+    return Fault(header.fault_line, str(header.fault), "shorten it, or it can't be measured")
+
+
 def _header_faults(format: Format, header: Header) -> Iterator[Fault]:
     line, needed = header.fault_line, _NEEDED_KEYS.get(format, ())
     absent = [f"the header has no {key}" for key in needed if not header.text(key)]
-    if format == "gemini-command" and header.fault:
+    if refusal := size_fault(format, header):
+        yield refusal
+    elif format == "gemini-command" and header.fault:
         yield Fault(line, header.fault, "Gemini CLI drops it", _EVERY_AGENT, True)
     elif format == "skill" and header.fault and header.text("name") and not absent:
         effect = "Codex drops it, and Claude Code does not see its description"

@@ -1,6 +1,7 @@
 """The sorts of instruction file, and how a path shows which one it is."""
 
 import re
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 Kind = Literal["skill", "rule", "agent"]
@@ -105,6 +106,13 @@ def _by_folder(folders: list[str]) -> Format | None:
         if folder in _BY_FOLDER and outer != "rules" and (folder != "commands" or not found):
             found = _BY_FOLDER[folder]
     return found
+
+
+@lru_cache(maxsize=2**16)
+def format_of(kind: Kind, *paths: str) -> Format:
+    """Of a target, by its own path or else by a link's."""
+    fitting = (each for each in map(format_by_path, paths) if each and FORMATS[each].kind == kind)
+    return next(fitting, "command" if kind == "skill" else kind)
 
 
 def kind_by_path(path: str) -> Kind | None:

@@ -9,7 +9,7 @@ from typing import Any
 
 import yaml
 
-from skillcomply.yamlfile import LimitError, Limits, load_text
+from skillcomply.yamlfile import MOST_DEPTH, LimitError, Limits, load_text
 
 _MOST_CHARACTERS = 64 * 2**10
 _LIMITS = Limits(values=10_000, characters=4 * _MOST_CHARACTERS)
@@ -21,6 +21,9 @@ _MISPLACED = re.compile(rf"^[ \t]*---[ \t]*\n(?:[\w-]+:.*\n){{0,20}}?(?:{_KEYS})
 _OPENING_CHARACTERS = 4000  # a licence may stand above the header
 _ENTRY = re.compile(r"^(?=[\w-]+:(?:\s|$))", re.MULTILINE)
 _VALUE = re.compile(r"^([\w-]+:[ \t]+|[ \t]*- +)([^\s|>].*)$", re.MULTILINE)
+# tomllib takes quadratic time and memory over the parts of a key.
+_TOML_NAME = r"""[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+'"""
+_DEEP_TOML_KEY = re.compile(rf"(?:\.[ \t]*+(?:{_TOML_NAME})[ \t]*+){{{MOST_DEPTH}}}")
 
 
 @dataclass(frozen=True)
@@ -29,6 +32,7 @@ class Header:
     fields: dict[str, Any] = field(default_factory=dict)
     fault: str | None = None  # why a YAML reader gets no field
     fault_line: int = 1
+    is_too_large: bool = False  # the fault is that it passes a limit of ours
     is_salvaged: bool = False  # despite the fault, `fields` were read line by line
     unquoted: tuple[tuple[int, str], ...] = ()  # the line and key of each value that needs quotes
 
@@ -46,6 +50,8 @@ def header_of(path: str, text: str) -> Header:
 
 def _read_toml(text: str) -> Header:
     """A Gemini CLI command, whose body is its `prompt`."""
+    if _DEEP_TOML_KEY.search(text):
+        return _too_large(f"it nests more than {MOST_DEPTH} levels deep")
     try:
         fields = tomllib.loads(text)
     except (ValueError, RecursionError) as error:
@@ -73,13 +79,17 @@ def read_header(text: str) -> Header:
 
 def _read_fields(source: str) -> Header:
     if len(source) > _MOST_CHARACTERS:
-        return Header("", fault=f"the header is over the limit of {_MOST_CHARACTERS >> 10} KB")
+        return _too_large(f"it is longer than {_MOST_CHARACTERS >> 10} KB")
     try:
         fields = _parse(source)
         return _read_by_entry(source) if fields is None else Header("", fields)
     except LimitError as error:
         line = error.problem_mark.line + 2 if error.problem_mark else 1
-        return Header("", fault=f"the header is over the limit: {error.problem}", fault_line=line)
+        return _too_large(error.problem, line)
+
+
+def _too_large(why: str | None, line: int = 1) -> Header:
+    return Header("", {}, f"the header is over the limit: {why}", line, is_too_large=True)
 
 
 def _read_by_entry(source: str) -> Header:

@@ -8,7 +8,8 @@ from dataclasses import dataclass, field
 
 from skillcomply.targets.faults import Fault, encoding_faults
 from skillcomply.targets.formats import FORMATS, Format
-from skillcomply.targets.tree import MOST_TEXT_BYTES, TooLargeError, Tree
+from skillcomply.targets.limits import MOST_TEXT_BYTES, TooLargeError
+from skillcomply.targets.tree import Tree
 from skillcomply.text import decode, one_line
 
 MOST_DEPTH = 5  # the agents' own limit

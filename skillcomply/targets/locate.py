@@ -10,7 +10,7 @@ from skillcomply.targets.discover import describe, discover
 from skillcomply.targets.formats import SKILL_FILE, kind_by_path
 from skillcomply.targets.git import Repository
 from skillcomply.targets.model import OUR_FOLDER, Target
-from skillcomply.targets.tree import DiskTree, Tree
+from skillcomply.targets.tree import DiskTree, Tree, path_text
 
 _SEE_LIST = "`skillcomply list` shows the targets here."
 
@@ -37,7 +37,8 @@ def tree_around(path: Path) -> tuple[DiskTree, str]:
         marked = (parent for parent in (folder, *folder.parents) if (parent / OUR_FOLDER).is_dir())
         here = Path.cwd().resolve()
         tree = DiskTree(next(marked, here if path.is_relative_to(here) else folder))
-    return tree, "" if path == tree.root else path.relative_to(tree.root).as_posix()
+    within = path_text(os.fsencode(path.relative_to(tree.root).as_posix()))
+    return tree, "" if path == tree.root else within
 
 
 def _is_ignored(repository: Repository, path: Path) -> bool:

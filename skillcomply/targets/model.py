@@ -6,10 +6,11 @@ from functools import cached_property
 from typing import Literal
 
 from skillcomply.frozen import Frozen
-from skillcomply.targets.formats import FORMATS, Format, format_by_path
 from skillcomply.targets.formats import SKILL_FILE as SKILL_FILE
+from skillcomply.targets.formats import Format, format_of
 from skillcomply.targets.formats import Kind as Kind
 from skillcomply.targets.header import Header, header_of
+from skillcomply.targets.limits import MOST_TEXT_BYTES
 from skillcomply.text import decode
 
 ChangeKind = Literal["added", "modified", "renamed", "removed"]
@@ -33,10 +34,7 @@ class Target(Frozen):
 
     @property
     def format(self) -> Format:
-        """By its own path, or else by a link's."""
-        formats = filter(None, map(format_by_path, (self.path, *self.aliases)))
-        fitting = (each for each in formats if FORMATS[each].kind == self.kind)
-        return next(fitting, "command" if self.kind == "skill" else self.kind)
+        return format_of(self.kind, self.path, *self.aliases)
 
 
 class File(Frozen):
@@ -45,7 +43,9 @@ class File(Frozen):
 
     @property
     def text(self) -> str | None:
-        """None for a binary file."""
+        """None for a binary file, and for data that is too large for anyone to read."""
+        if len(self.content) > MOST_TEXT_BYTES:
+            return None
         text = decode(self.content)
         return None if "\0" in text else text
 

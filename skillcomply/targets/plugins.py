@@ -3,7 +3,6 @@
 import json
 import posixpath
 import re
-from pathlib import PurePosixPath
 from typing import Any
 
 from skillcomply.targets.model import File
@@ -40,13 +39,13 @@ def _paths(fields: dict[str, Any], key: str) -> list[str]:
 
 def is_listed(tree: Tree, path: str) -> bool:
     """Whether a manifest or a marketplace above it may load it from a place of its own choosing."""
-    for folder in PurePosixPath(path).parents:
-        inner = PurePosixPath(path).relative_to(folder)
+    for folder in (*folders_of(path), ""):
+        inner = path.removeprefix(folder).lstrip("/")
         for name in (MANIFEST, ".claude-plugin/marketplace.json"):
-            text = decode(tree.read_if_present(str(folder / name)) or b"")
-            listed = {posixpath.normpath(each) for each in re.findall(r'"(\./[^"]*)"', text)}
-            if any(str(place) in listed for place in (inner, *inner.parents[:-1])):
-                return True
+            if data := tree.read_if_present(posixpath.join(folder, name)):
+                listed = {posixpath.normpath(x) for x in re.findall(r'"(\./[^"]*)"', decode(data))}
+                if not listed.isdisjoint((inner, *folders_of(inner))):
+                    return True
     return False
 
 

@@ -10,10 +10,11 @@ from skillcomply.errors import InputError
 from skillcomply.patterns import covers, glob_matches
 from skillcomply.targets.bundle import REPOSITORY_OWN
 from skillcomply.targets.formats import SKILL_FILE, Format, format_by_path, is_page_for_people
+from skillcomply.targets.limits import MOST_TEXT_BYTES
 from skillcomply.targets.model import OUR_FOLDER
 from skillcomply.targets.plugins import plugin_root
 from skillcomply.targets.translations import original_paths
-from skillcomply.targets.tree import MOST_TEXT_BYTES, Tree, below, folders_of
+from skillcomply.targets.tree import Tree, below, folders_of
 from skillcomply.text import decode
 
 _MOST_ALIASES = 20

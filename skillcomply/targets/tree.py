@@ -14,8 +14,11 @@ from functools import cached_property
 from pathlib import Path
 from typing import IO, Literal, cast
 
+from skillcomply import yamlfile
 from skillcomply.errors import InputError
 from skillcomply.targets.git import Repository
+from skillcomply.targets.limits import MOST_BUNDLE_BYTES, file_too_large
+from skillcomply.targets.limits import TooLargeError as TooLargeError
 from skillcomply.targets.model import OUR_FOLDER, File
 
 Mode = Literal["file", "executable", "link"]
@@ -23,18 +26,7 @@ Mode = Literal["file", "executable", "link"]
 _GIT_MODES: dict[bytes, Mode] = {b"100644": "file", b"100755": "executable", b"120000": "link"}
 _MOST_LINKS = 40
 _MOST_DEPTH = 256
-_UNLISTED_FOLDERS = {".git", "node_modules", ".venv", "__pycache__"}
-
-MOST_FILE_BYTES = 100 * 2**20
-MOST_TEXT_BYTES = 10 * 2**20  # of a file that is parsed
-
-
-class TooLargeError(InputError):
-    """Beyond one of the limits in docs/targets.md."""
-
-
-def _too_large(path: str, most: int) -> TooLargeError:
-    return TooLargeError(f"{path} is larger than the limit of {most >> 20} MB. Make it smaller.")
+_UNLISTED_FOLDERS = {b".git", b"node_modules", b".venv", b"__pycache__"}
 
 
 class Tree(ABC):
@@ -50,7 +42,7 @@ class Tree(ABC):
     def under(self, folder: str = "") -> list[str]: ...
 
     @abstractmethod
-    def read(self, path: str, most: int = MOST_FILE_BYTES) -> bytes:
+    def read(self, path: str, most: int = MOST_BUNDLE_BYTES) -> bytes:
         """Refuses a file of more than `most` bytes without reading it."""
 
     @abstractmethod
@@ -69,7 +61,7 @@ class Tree(ABC):
             elif part.lower() == ".git" or len(done) > _MOST_DEPTH:
                 return None
             elif self.mode(here := "/".join((*done, part))) == "link":
-                destination, links = os.fsdecode(self.read(here)), links + 1
+                destination, links = path_text(self.read(here)), links + 1
                 if destination.startswith("/") or links > _MOST_LINKS:
                     return None
                 pending += destination.split("/")[::-1]
@@ -79,20 +71,33 @@ class Tree(ABC):
 
     def real_file(self, path: str) -> str | None:
         """The file that holds the path's content once links are followed, if there is one."""
-        real = self.resolve(path)
-        return real if real and self.mode(real) else None
+        if path not in self._real_files:
+            real = self.resolve(path)
+            self._real_files[path] = real if real and self.mode(real) else None
+        return self._real_files[path]
+
+    @cached_property
+    def _real_files(self) -> dict[str, str | None]:
+        return {}
 
     def installable(self, path: str) -> str | None:
         """Like `real_file`. The exam must never reach a sandbox, whatever links to it."""
         real = self.real_file(path)
         return real if real and OUR_FOLDER not in real.split("/") else None
 
-    def file(self, real: str, most: int = MOST_FILE_BYTES) -> File:
+    def file(self, real: str, most: int = MOST_BUNDLE_BYTES) -> File:
         return File(content=self.read(real, most), executable=self.mode(real) == "executable")
 
-    def read_if_present(self, path: str, most: int = MOST_FILE_BYTES) -> bytes | None:
+    def read_if_present(self, path: str, most: int = MOST_BUNDLE_BYTES) -> bytes | None:
         real = self.real_file(path)
         return self.read(real, most) if real else None
+
+    def read_ours(self, path: str) -> bytes | None:
+        """Settings or an exam. To pass over one that can't be read would loosen the check."""
+        data = self.read_if_present(path, yamlfile.MOST_BYTES)
+        if data is None and self.mode(path):
+            raise InputError(f"{path} is a link to nothing in the repository. Put the file there.")
+        return data
 
     def differences(self, other: "Tree") -> set[str]:
         """The paths that only one of the two has, or that they have in different versions."""
@@ -102,6 +107,11 @@ class Tree(ABC):
 
     def stamp(self, path: str) -> tuple[Mode | None, str]:
         return self.mode(path), self.blob_id(path)
+
+
+def path_text(path: bytes) -> str:
+    """The same in a commit and on disk, whatever the locale."""
+    return path.decode("utf-8", "replace")
 
 
 def folders_of(path: str) -> Iterator[str]:
@@ -119,14 +129,14 @@ def below(ordered_paths: list[str], folder: str) -> list[str]:
 
 class CommitTree(Tree):
     def __init__(self, repository: Repository, commit: str) -> None:
-        self.name = repository.root.name
+        self.name = path_text(os.fsencode(repository.root.name))
         self.repository, self.commit = repository, commit
         self._entries: dict[str, tuple[Mode, str]] = {}
         for line in repository.run("ls-tree", "-r", "-z", commit).split(b"\0")[:-1]:
             facts, path = line.split(b"\t", 1)
             mode, _, blob = facts.split()
             if mode in _GIT_MODES:  # not a submodule
-                self._entries[path.decode("utf-8", "replace")] = (_GIT_MODES[mode], blob.decode())
+                self._entries[path_text(path)] = (_GIT_MODES[mode], blob.decode())
         self._paths = sorted(self._entries)
         self._lock = threading.Lock()
 
@@ -146,7 +156,7 @@ class CommitTree(Tree):
     def blob_id(self, path: str) -> str:
         return self._entries[path][1]
 
-    def read(self, path: str, most: int = MOST_FILE_BYTES) -> bytes:
+    def read(self, path: str, most: int = MOST_BUNDLE_BYTES) -> bytes:
         with self._lock:
             ask, answer = cast(IO[bytes], self._reader.stdin), cast(IO[bytes], self._reader.stdout)
             ask.write(self.blob_id(path).encode() + b"\n")
@@ -157,7 +167,7 @@ class CommitTree(Tree):
             if int(header[2]) > most:
                 self._reader.kill()  # the next read starts another
                 del self._reader
-                raise _too_large(path, most)
+                raise file_too_large(path, most)
             return answer.read(int(header[2]) + 1)[:-1]
 
 
@@ -165,9 +175,10 @@ class DiskTree(Tree):
     """A folder as it stands. With a repository, the files that git ignores are not listed."""
 
     def __init__(self, root: Path, repository: Repository | None = None) -> None:
-        self.name = root.name
+        self.name = path_text(os.fsencode(root.name))
         self.root, self._repository = root, repository
-        self._prefix = f"{root}/"  # pathlib would take most of the time of `list`
+        self._prefix = os.fsencode(root) + b"/"  # pathlib would take most of the time of `list`
+        self._not_utf8: dict[str, bytes] = {}
         self._modes: dict[str, Mode | None] = {}
         self._listings: dict[str, list[str]] = {}
 
@@ -176,9 +187,17 @@ class DiskTree(Tree):
         commit = self._repository and self._repository.find_commit("HEAD")
         return CommitTree(self._repository, commit) if self._repository and commit else self
 
-    def _list(self, *options: str) -> list[str]:
+    def _known_as(self, raw: bytes) -> str:
+        if "\ufffd" in (path := path_text(raw)):
+            self._not_utf8[path] = raw
+        return path
+
+    def _place(self, path: str) -> bytes:
+        return self._prefix + (self._not_utf8.get(path) or path.encode("utf-8", "replace"))
+
+    def _list(self, *options: str) -> list[bytes]:
         listing = self._repository.run("ls-files", "-z", *options) if self._repository else b""
-        return os.fsdecode(listing).split("\0")[:-1]
+        return listing.split(b"\0")[:-1]
 
     @cached_property
     def _unedited(self) -> dict[str, tuple[Mode, str]]:
@@ -186,10 +205,10 @@ class DiskTree(Tree):
         edited = set(self._list("--modified"))
         entries = {}
         for line in self._list("--stage"):
-            facts, path = line.split("\t", 1)
+            facts, path = line.split(b"\t", 1)
             mode, blob, _ = facts.split()
-            if path not in edited and mode.encode() in _GIT_MODES:
-                entries[path] = (_GIT_MODES[mode.encode()], blob)
+            if path not in edited and mode in _GIT_MODES:
+                entries[path_text(path)] = (_GIT_MODES[mode], blob.decode())
         return entries
 
     def mode(self, path: str) -> Mode | None:
@@ -199,7 +218,7 @@ class DiskTree(Tree):
 
     def _look_up(self, path: str) -> Mode | None:
         try:
-            bits = os.lstat(self._prefix + path).st_mode
+            bits = os.lstat(self._place(path)).st_mode
         except (OSError, ValueError):
             return None
         if stat.S_ISLNK(bits):
@@ -215,12 +234,12 @@ class DiskTree(Tree):
         start = "" if is_listed_whole else folder
         if start not in self._listings:
             in_git = self._list("--cached", "--others", "--exclude-standard")
-            found = set(in_git if self._repository else self._walk(start))
+            found = set(map(self._known_as, in_git if self._repository else self._walk(start)))
             self._listings[start] = sorted(path for path in found if self.mode(path))
         return below(self._listings[start], folder)
 
-    def _walk(self, start: str) -> Iterator[str]:
-        pending = [f"{start}/" if start else ""]
+    def _walk(self, start: str) -> Iterator[bytes]:
+        pending = [self._place(f"{start}/").removeprefix(self._prefix) if start else b""]
         while pending:
             folder = pending.pop()
             with suppress(OSError), os.scandir(self._prefix + folder) as entries:
@@ -228,7 +247,7 @@ class DiskTree(Tree):
                     if not entry.is_dir(follow_symlinks=False):
                         yield folder + entry.name
                     elif entry.name not in _UNLISTED_FOLDERS:
-                        pending.append(f"{folder}{entry.name}/")
+                        pending.append(folder + entry.name + b"/")
 
     def blob_id(self, path: str) -> str:
         if path in self._unedited:
@@ -239,13 +258,13 @@ class DiskTree(Tree):
             return f"unread {path}"
         return hashlib.sha1(b"blob %d\0" % len(content) + content).hexdigest()
 
-    def read(self, path: str, most: int = MOST_FILE_BYTES) -> bytes:
+    def read(self, path: str, most: int = MOST_BUNDLE_BYTES) -> bytes:
         try:
             if self.mode(path) == "link":
-                return os.fsencode((self.root / path).readlink())
-            with open(self._prefix + path, "rb", buffering=0) as file:  # noqa: PTH123
+                return os.readlink(self._place(path))  # noqa: PTH115
+            with open(self._place(path), "rb", buffering=0) as file:  # noqa: PTH123
                 if os.fstat(file.fileno()).st_size > most:
-                    raise _too_large(path, most)
+                    raise file_too_large(path, most)
                 return file.readall()
         except OSError as error:
             raise InputError(f"Cannot read {self.root / path}: {error.strerror}.") from error
