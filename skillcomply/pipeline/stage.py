@@ -89,6 +89,7 @@ class Stage:
             launch=self.agent.launch(version, company, named, self.models),
             fixtures=Fixtures(self._repository if scenario.repository else {}, copies),
             image=self.image,
+            outcomes=exam.outcomes_in(scenario.id),
             turns=exam.limits.turns or settings.max_turns,
             seconds=exam.limits.seconds or settings.trial_seconds,
         )

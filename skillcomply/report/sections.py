@@ -68,7 +68,7 @@ def step_table(target: TargetResult, steps: Sequence[StepResult]) -> str:
 
 
 def process_tables(target: TargetResult) -> str:
-    tables = filter(None, [wording.dimension_rows(target)])
+    tables = wording.process_tables(target)
     return blocks(*(table(head, ([*map(text, row)] for row in rows)) for head, *rows in tables))
 
 

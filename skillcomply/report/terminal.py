@@ -62,7 +62,7 @@ def _target(target: TargetResult, said_elsewhere: str | None) -> Iterator[str]:
             other = wording.fraction(step.base_tally or step.control_tally)
             rows.append([title, other, head, one_line(step.why)])
         yield columns((row if target.other else [row[0], *row[2:]] for row in rows), "  ")
-    yield from (columns(rows, "  ") for rows in [wording.dimension_rows(target)] if rows)
+    yield from (columns(rows, "  ") for rows in wording.process_tables(target))
     remarks = [*wording.remarks(target), *target.warnings]
     remarks += [f"It used to ask: {line}" for line in target.used_to_require]
     yield from (_wrapped(remark, "  ") for remark in remarks if remark)

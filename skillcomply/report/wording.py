@@ -10,7 +10,14 @@ from skillcomply.gate.evidence import LEVELS, Level
 from skillcomply.runs.model import ExamOrigin, Verdict
 from skillcomply.targets.model import SKILL_FILE
 from skillcomply.text import count, one_line, some_of
-from skillcomply.verdicts.result import Result, SideResult, StepResult, Tally, TargetResult
+from skillcomply.verdicts.result import (
+    OutcomeTally,
+    Result,
+    SideResult,
+    StepResult,
+    Tally,
+    TargetResult,
+)
 
 VERDICTS: dict[Verdict, str] = {
     "regressed": "regressed",
@@ -116,6 +123,25 @@ def dimension_rows(target: TargetResult) -> list[list[str]]:
         change = _points((head[name] - other[name]) / 100) if is_compared else NO_FIGURE
         rows.append([name.replace("_", " ").capitalize(), *scores, change])
     return rows if target.other else [[row[0], row[2]] for row in rows]
+
+
+def outcome_rows(target: TargetResult) -> list[list[str]]:
+    """With a header."""
+
+    def met(tally: OutcomeTally) -> str:
+        return f"{tally.passed}/{tally.checked}" if tally.checked else NO_FIGURE
+
+    if not (has_scores(target) and target.head.outcomes):
+        return []
+    sides = [side.outcomes for side in (target.other, target.head) if side]
+    return [["Outcome, not scored", *[other_side(target), "Head"][-len(sides) :], "Why"]] + [
+        [one_line(each[-1].description, 90), *map(met, each), one_line(each[-1].why, 120)]
+        for each in zip(*sides, strict=True)
+    ]
+
+
+def process_tables(target: TargetResult) -> list[list[list[str]]]:
+    return [rows for rows in (dimension_rows(target), outcome_rows(target)) if rows]
 
 
 def worth(target: TargetResult) -> str:

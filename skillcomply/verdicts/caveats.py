@@ -27,6 +27,7 @@ def caveats(paper: Paper, target: TargetResult) -> Iterator[str]:
             trials = count(side.cut_short, "trial")
             yield f"On {name}, {trials} hit the turn or time limit, graded up to there."
     yield from _of_the_world(paper)
+    yield from _of_the_outcomes(target)
     edited, used = (
         paper.case.edited,
         {part for each in paper.trials for part in each.trial.parts_used},
@@ -65,6 +66,15 @@ def _of_the_world(paper: Paper) -> Iterator[str]:
             f"On {side}, the replies ran out while the agent waited in {count(number, 'trial')}, "
             "so later steps were not scored."
         )
+
+
+def _of_the_outcomes(target: TargetResult) -> Iterator[str]:
+    if target.base and target.verdict in ("inconclusive", "no_regression", "improved"):
+        for old, new in zip(target.base.outcomes, target.head.outcomes, strict=True):
+            was_met = old.passed > _MOSTLY_FAILS * old.checked
+            if was_met and new.passed < _MOSTLY_FAILS * new.checked:
+                name = one_line(new.description, 90)
+                yield f"The outcome “{name}” now mostly fails. Outcomes never block."
 
 
 def _of_the_steps(target: TargetResult) -> Iterator[str]:

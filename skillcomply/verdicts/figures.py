@@ -5,6 +5,7 @@ from statistics import fmean
 
 from skillcomply.exam.demands import DIMENSIONS, Dimension
 from skillcomply.exam.model import Exam, Step
+from skillcomply.exam.outcomes import Outcome
 from skillcomply.gate.evidence import Side
 from skillcomply.grading.order import UNSCORED
 from skillcomply.runs.model import Graded, Paper, Setup, near_miss_prompts
@@ -12,6 +13,7 @@ from skillcomply.text import commonest
 from skillcomply.verdicts.result import (
     Loads,
     NearMissResult,
+    OutcomeTally,
     ScenarioResult,
     SideResult,
     StepResult,
@@ -46,6 +48,7 @@ def side_result(paper: Paper, side: Side, setup: Setup) -> SideResult:
         score=_mean(scores) if is_whole else None,
         dimensions=dimensions,
         overall=paper.exam.scoring.overall(dimensions) if paper.exam else None,
+        outcomes=tuple(_outcome(each, valid) for each in paper.exam.outcomes) if paper.exam else (),
         trials=len(valid),
         cached=sum(not setup.paid_for(each.trial) for each in valid),
         engaged=sum(each.trial.engaged for each in valid),
@@ -62,6 +65,19 @@ def _dimensions(trials: list[Graded]) -> dict[Dimension, float]:
         for name, score in each.grade.dimensions.items() if each.grade else ():
             scores[name].setdefault(each.trial.scenario, []).append(score)
     return {name: fmean(map(fmean, each.values())) for name, each in scores.items() if each}
+
+
+def _outcome(outcome: Outcome, trials: list[Graded]) -> OutcomeTally:
+    results = (result for each in trials for result in each.trial.outcomes)
+    checked = [each for each in results if each.id == outcome.id and each.passed is not None]
+    failures = Counter(each.detail for each in checked if not each.passed)
+    return OutcomeTally(
+        id=outcome.id,
+        description=outcome.title,
+        passed=len(checked) - failures.total(),
+        checked=len(checked),
+        why="".join(detail for detail, _ in commonest(failures, 1)),
+    )
 
 
 def step_results(paper: Paper, exam: Exam, fallen: tuple[str, ...]) -> tuple[StepResult, ...]:

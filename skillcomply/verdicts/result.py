@@ -20,6 +20,23 @@ class ScenarioResult(Frozen):
     engaged: int
 
 
+class Tally(Frozen):
+    passed: int = 0
+    graded: int = 0
+    seen: int = 0  # done, in order or not
+    not_loaded: int = 0  # failures in trials that never loaded the target
+    not_followed: int = 0  # failures in trials that did
+    by_scenario: dict[str, float] = {}
+
+
+class OutcomeTally(Frozen):
+    id: str
+    description: str
+    passed: int
+    checked: int
+    why: str = ""  # what its failures have in common
+
+
 class SideResult(Frozen):
     score: float | None = None  # None unless every scenario has a scored trial
     trials: int = 0  # valid ones
@@ -31,15 +48,7 @@ class SideResult(Frozen):
     scenarios: tuple[ScenarioResult, ...] = ()
     dimensions: dict[Dimension, float] = {}  # from 0 to 100, for those that apply
     overall: float | None = None  # their weighted mean
-
-
-class Tally(Frozen):
-    passed: int = 0
-    graded: int = 0
-    seen: int = 0  # done, in order or not
-    not_loaded: int = 0  # failures in trials that never loaded the target
-    not_followed: int = 0  # failures in trials that did
-    by_scenario: dict[str, float] = {}
+    outcomes: tuple[OutcomeTally, ...] = ()  # no part of the score
 
 
 class StepResult(Frozen):
