@@ -147,7 +147,7 @@ class Settings(Policy):
 
 def read_settings(tree: Tree, where: str = "") -> Settings:
     remedy = "Correct it; docs/settings.md lists the keys."
-    data = tree.read_if_present(SETTINGS_PATH)
+    data = tree.read_ours(SETTINGS_PATH)
     if data is None and tree.mode(MISNAMED_SETTINGS):
         raise InputError(f"{MISNAMED_SETTINGS}{where} would not be read. Rename it to config.yml.")
     return yamlfile.load(data or b"", Settings, SETTINGS_PATH + where, remedy)
