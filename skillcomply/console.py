@@ -5,6 +5,7 @@ import json
 import re
 import sys
 import threading
+from collections.abc import Iterable
 from typing import Any
 
 from skillcomply.redaction import redact
@@ -35,4 +36,16 @@ def show(text: str) -> None:
 
 
 def show_json(document: Any) -> None:
-    print(redact(json.dumps(document, indent=2)).replace("##[", "#\\u0023["), flush=True)
+    print(_inert_json(json.dumps(document, indent=2)), flush=True)
+
+
+def show_json_with_list(fields: dict[str, Any], key: str, items: Iterable[Any]) -> None:
+    """A document that ends in a list too long to hold as text, with an item on each line."""
+    print(_inert_json(json.dumps({**fields, key: []}, indent=2)).removesuffix("]\n}"), end="")
+    for number, item in enumerate(items):
+        print("," if number else "", _inert_json(json.dumps(item)), sep="\n    ", end="")
+    print("\n  ]\n}", flush=True)
+
+
+def _inert_json(text: str) -> str:
+    return redact(text).replace("##[", "#\\u0023[")

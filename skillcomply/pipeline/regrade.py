@@ -1,69 +1,73 @@
-"""Grades a saved trace."""
+"""Grades a saved trace. Run folders and models are imported only for a trace that needs them."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from skillcomply.errors import InputError, MeasurementError
+from skillcomply.errors import MeasurementError
 from skillcomply.exam.model import Exam
 from skillcomply.exam.pins import parse_exam
-from skillcomply.grading.judge import files_in
+from skillcomply.grading.documents import files_in
 from skillcomply.grading.labels import Labels, read_labels
 from skillcomply.grading.match import match_labels
 from skillcomply.grading.order import Grade, grade
-from skillcomply.pipeline.clients import Clients
-from skillcomply.pipeline.marking import mark
-from skillcomply.runs import folder
 from skillcomply.text import read_file
 from skillcomply.traces.model import Trace
-from skillcomply.traces.read import read_trace
-from skillcomply.trials.model import Trial
+
+if TYPE_CHECKING:
+    from skillcomply.pipeline.clients import Clients
+    from skillcomply.trials.model import Trial
 
 
-@dataclass(frozen=True)
-class Regraded:
-    trace: Trace | None = None
-    grade: Grade | None = None
-    reason: str | None = None  # why there is no score
+def stored_trial(path: Path) -> "Trial | None":
+    """Of a trace in a run folder."""
+    if path.stem != "trace":
+        return None
+    from skillcomply.runs import folder
+
+    is_stored = path.name == folder.TRACE and path.with_name(folder.TRIAL).is_file()
+    return folder.load_facts(path.parent) if is_stored else None
 
 
 def regrade(
     exam: Exam,
+    trace: Trace,
     path: Path,
-    data: bytes,
-    clients: Callable[[], Clients],
+    trial: "Trial | None",
+    clients: Callable[[], "Clients"],
     labels_file: Path | None,
     scenario: str | None,
-) -> Regraded:
-    """A trace in a run folder keeps its side, its scenario and its model's labels."""
-    is_stored = path.name == folder.TRACE and path.with_name(folder.TRIAL).is_file()
-    trial = folder.load_facts(path.parent) if is_stored else None
-    try:
-        trace = read_trace(data, timed_out=bool(trial and trial.timed_out))
-    except InputError as error:
-        return Regraded(reason=(trial and trial.problem) or str(error))
-    if problem := (trial and trial.problem) or trace.problem:
-        return Regraded(trace, reason=problem)
+) -> Grade | str:
+    """Or why there is none. A trial keeps its side, its scenario, its files and its labels."""
+    files: Mapping[str, str | None] | None = None
+    if trial or any(step.head for step in exam.steps):
+        exam = exam.on(trial.side if trial else "head")
+    if trial:
+        from skillcomply.runs.folder import load_files
 
-    exam = exam.on(trial.side if trial else "head")
+        files, scenario = load_files(path.parent), scenario or trial.scenario
     if labels_file:
-        labels = match_labels(exam, trace) | read_labels(labels_file, exam, trace)
-    else:
-        stored = _stored_labels(exam, path, trial, trace) if trial else {}
-        rest = tuple(step for step in exam.steps if step.id not in stored)
+        labels = read_labels(labels_file, exam, trace)
+        return grade(exam, trace, match_labels(exam, trace) | labels, scenario, files)
+
+    labels = _stored_labels(exam, path, trial, trace) if trial else {}
+    rest = tuple(s for s in exam.steps if s.result or (s.needs_model and s.id not in labels))
+    if trial or any(step.needs_model for step in rest):  # a trial's files may have been lost
+        from skillcomply.pipeline.marking import mark
+
         unlabelled = exam.model_copy(update={"steps": rest})
+        has_files = trial or not unlabelled.files_read
         try:
-            files = folder.load_files(path.parent) if trial else files_in(trace)
-            fresh, _ = mark(clients, unlabelled, trace, files)
+            labels |= mark(clients, unlabelled, trace, files if has_files else files_in(trace))[0]
         except MeasurementError as error:
-            return Regraded(trace, reason=f"the steps with no `match` got no labels. {error}")
-        labels = stored | fresh
-    result = grade(exam, trace, labels, scenario or (trial.scenario if trial else None))
-    return Regraded(trace, result, None if result.scored else "every required step was skipped")
+            return f"the steps with no `match` got no labels. {error}"
+    return grade(exam, trace, match_labels(exam, trace) | labels, scenario, files)
 
 
-def _stored_labels(exam: Exam, path: Path, trial: Trial, trace: Trace) -> Labels:
+def _stored_labels(exam: Exam, path: Path, trial: "Trial", trace: Trace) -> Labels:
     """Those of the steps that still read as they did in the run."""
+    from skillcomply.runs import folder
+
     exam_file, labels_file = path.resolve().parents[1] / folder.EXAM, path.with_name(folder.LABELS)
     if not (exam_file.is_file() and labels_file.is_file()):
         return {}
@@ -71,8 +75,8 @@ def _stored_labels(exam: Exam, path: Path, trial: Trial, trace: Trace) -> Labels
 
     def wordings(of: Exam) -> set[tuple[object, ...]]:
         return {
-            (s.id, s.title, s.detector.description, s.detector.match, s.detector.judge)
-            for s in of.steps
+            (s.id, s.title, s.for_each, s.result, found.description, found.match, found.judge)
+            for s, found in ((step, step.detector) for step in of.steps)
         }
 
     unchanged = {id for id, *_ in wordings(exam) & wordings(then)}

@@ -37,7 +37,9 @@ class ClaudeStream(ClaudeReader):
                 self.assistant(message, subagent)
         elif kind[0] == "user" and record.get("isReplay"):
             self._ending = None if self.items else self._ending
-            self.hear(text_of(message.get("content")))
+            said = text_of(message.get("content"))
+            # A trial sends a space first, or the reply would be taken for a command.
+            self.hear(said[1:] if said.startswith(" /") else said)
         elif kind[0] == "user":
             self.results(message, record.get("tool_use_result"), record.get("tool_result_meta"))
         elif kind[0] == "result":

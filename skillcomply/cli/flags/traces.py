@@ -1,20 +1,59 @@
 """The flags of `grade` and `trace`."""
 
+import re
+from argparse import ArgumentTypeError
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
-from skillcomply.cli.flags.shared import Commands, add_cache, command
+from skillcomply.cli.flags.shared import TARGET_HELP, Commands, add_cache, command
+
+_UNITS = {"h": "hours", "d": "days", "w": "weeks"}
 
 
 def add(commands: Commands) -> None:
-    grade = command(commands, "grade", "traces:grade", "grade saved traces against an exam")
-    grade.add_argument("--exam", required=True, type=Path, metavar="FILE")
-    grade.add_argument("traces", nargs="+", metavar="TRACE", help="the format is detected")
+    summary = "grade logs against a target or an exam"
+    grade = command(commands, "grade", "grade:grade", summary)
+    grade.usage = "%(prog)s [options] (TARGET | --exam FILE) LOG..."
+    grade.add_argument(
+        "traces",
+        nargs="+",
+        metavar="LOG",
+        help="a log, or a folder of logs such as ~/.claude/projects; formats are detected",
+    )
+    grade.add_argument("--exam", type=Path, metavar="FILE", help="default: the target's")
+    grade.add_argument("--target", type=Path, help=f"with --exam: {TARGET_HELP}")
+    grade.add_argument(
+        "--since", type=_start, metavar="WHEN", help="such as 7d, 12h, 2w or 2026-03-01"
+    )
+    grade.add_argument("--until", type=_end, metavar="WHEN", help="likewise; a date is included")
+    grade.add_argument(
+        "--all-sessions", action="store_true", help="count those where the target never applied"
+    )
     grade.add_argument(
         "--labels", type=Path, metavar="FILE", help='for one trace: {"step_id": [event indexes]}'
     )
     grade.add_argument("--scenario", metavar="ID", help="skip steps that name other scenarios")
+    grade.add_argument("--gen-model", metavar="MODEL", help="writes the exam, if none is pinned")
     grade.add_argument("--classifier-model", metavar="MODEL", help="labels steps with no match")
+    grade.add_argument("--max-dollars", type=float, metavar="D", help="default: 20")
     add_cache(grade)
 
-    trace = command(commands, "trace", "traces:trace", "show a trace's events")
+    trace = command(commands, "trace", "traces:trace", "show a log's events")
     trace.add_argument("file", type=Path, metavar="FILE")
+    trace.add_argument("--atif", action="store_true", help="print it as an ATIF trajectory")
+
+
+def _start(text: str) -> datetime:
+    try:
+        if span := re.fullmatch(r"(\d+) ?([hdw])", text):
+            return datetime.now(UTC) - timedelta(**{_UNITS[span[2]]: int(span[1])})
+        return datetime.fromisoformat(text).astimezone(UTC)
+    except (ValueError, OverflowError):
+        raise ArgumentTypeError(
+            f"{text!r} is not a time. Write 7d, 12h or 2w, or a date such as 2026-03-01"
+        ) from None
+
+
+def _end(text: str) -> datetime:
+    is_a_day = re.fullmatch(r"\d{4}-\d\d-\d\d", text)
+    return _start(f"{text}T23:59:59.999999" if is_a_day else text)

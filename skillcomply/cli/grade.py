@@ -1,0 +1,140 @@
+"""`grade`. What only a target or a model needs is imported when it is, to start quickly."""
+
+import os
+import threading
+from argparse import Namespace
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from skillcomply.console import progress, show, show_json
+from skillcomply.errors import EXIT_NOT_MEASURED, EXIT_PASSED, InputError
+from skillcomply.exam.model import Exam
+from skillcomply.exam.pins import parse_exam, read_pin
+from skillcomply.llm.endpoint import Endpoints
+from skillcomply.pipeline.logs.finding import Candidate, candidates
+from skillcomply.pipeline.logs.relevance import Relevance, ran_in
+from skillcomply.pipeline.logs.survey import Survey
+from skillcomply.report.survey import render_session, render_survey, survey_fields
+from skillcomply.text import count, read_file
+from skillcomply.traces.read import read_opening
+from skillcomply.verdicts.survey import Session
+from skillcomply.yamlfile import MOST_BYTES
+
+if TYPE_CHECKING:
+    from skillcomply.pipeline.clients import Clients
+
+_JOBS = 4
+
+
+def grade(options: Namespace) -> int:
+    Endpoints.from_environment(os.environ)  # so that its keys are redacted in what a log holds
+    target, paths = _target_and_logs(options)
+    files = candidates(paths)
+    has_folders = any(Path(each).is_dir() for each in paths)
+    if options.labels and (has_folders or len(files) > 1):
+        raise InputError("--labels describes a single trace. Give one trace with it.")
+    if options.since and options.until and options.since > options.until:
+        raise InputError("--since is later than --until, so no session could count.")
+    if not any(each.could_be_a_log for each in files):
+        raise InputError(f"There is no log in {', '.join(paths)}. Check the path.")
+
+    clients = _clients_when_needed(options, target or Path.cwd())
+    exam = (
+        parse_exam(read_file(options.exam, MOST_BYTES), str(options.exam)) if options.exam else None
+    )
+    name, relevance = str(options.exam), None
+    if target or not exam:
+        exam, relevance = _for_target(target or Path(), exam, clients, files)
+        name = relevance.version.target.path
+    _check_scenario(exam, options.scenario)
+    relevance = None if options.all_sessions or options.labels else relevance
+    period = (options.since, options.until)
+    survey = Survey(exam, clients, relevance, *period, options.scenario, options.labels)
+    sessions = _all_sessions(survey, files, says_so=has_folders)
+
+    if options.json:
+        show_json(survey_fields(exam, sessions))
+    elif has_folders:
+        show(render_survey(name, exam, sessions))
+    else:
+        show("\n\n".join(map(render_session, sessions)))
+    named = {each.path for each in files if each.was_named}
+    is_broken = any(each.is_broken and each.path in named for each in sessions)
+    is_in_vain = (has_folders or target) and all(each.score is None for each in sessions)
+    return EXIT_NOT_MEASURED if is_broken or is_in_vain else EXIT_PASSED
+
+
+def _target_and_logs(options: Namespace) -> tuple[Path | None, list[str]]:
+    if options.exam or options.target:
+        return options.target, options.traces
+    if len(options.traces) < 2:
+        raise InputError(
+            "Say what to grade against: `grade TARGET LOG...` or `grade --exam FILE LOG...`."
+        )
+    return Path(options.traces[0]), options.traces[1:]
+
+
+def _check_scenario(exam: Exam, scenario: str | None) -> None:
+    known = [each.id for each in exam.scenarios]
+    if scenario and known and scenario not in known:
+        raise InputError(f"The exam has no scenario {scenario!r}. It has: {', '.join(known)}.")
+
+
+def _clients_when_needed(options: Namespace, place: Path) -> Callable[[], "Clients"]:
+    lock = threading.Lock()
+
+    @cache
+    def build() -> "Clients":
+        from skillcomply.cli.common import clients_without_agent, setting_flags
+        from skillcomply.config import read_settings
+        from skillcomply.targets.locate import tree_around
+
+        tree, _ = tree_around(place)
+        settings = read_settings(tree).overridden(**setting_flags(options))
+        return clients_without_agent(options, settings, tree.root)
+
+    def clients() -> "Clients":
+        with lock:
+            return build()
+
+    return clients
+
+
+def _for_target(
+    path: Path, exam: Exam | None, clients: Callable[[], "Clients"], files: list[Candidate]
+) -> tuple[Exam, Relevance]:
+    from skillcomply.pipeline.examine import examine
+    from skillcomply.pipeline.subjects import as_it_stands
+    from skillcomply.targets.locate import locate
+
+    tree, targets = locate([path])
+    if len(targets) > 1:
+        raise InputError(f"{path} holds {len(targets)} targets. Name one of them.")
+    pin = exam or read_pin(tree, targets[0].path)
+    subject = as_it_stands(tree, targets[0], clients().settings, pin)
+    assert subject.head
+    exam = examine(clients(), subject)
+    if not pin:
+        progress(f"The exam was written by a model. `plan {path} --pin` shows and keeps it.")
+
+    @cache
+    def some_ran_here() -> bool:
+        openings = (read_opening(Path(each.path)) for each in files if Path(each.path).is_file())
+        return any(each and ran_in(each.workspace, tree.root.name) for each in openings)
+
+    return exam, Relevance(subject.head, exam.names, tree.root.name, some_ran_here)
+
+
+def _all_sessions(survey: Survey, files: list[Candidate], says_so: bool) -> list[Session]:
+    asked = [step for step in survey.exam.steps if step.needs_model]
+    if not asked or len(files) == 1:
+        return [each for file in files for each in survey.sessions_in(file)]
+    from multiprocessing.pool import ThreadPool
+
+    if says_so:
+        model = survey.clients().settings.classifier_model
+        progress(f"{model} reads the sessions, for {count(len(asked), 'step')} with no `match`.")
+    with ThreadPool(_JOBS) as pool:
+        return [each for found in pool.imap(survey.sessions_in, files) for each in found]
