@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator, Mapping
 from functools import partial
-from itertools import zip_longest
 from typing import Any
 
 from pydantic import BaseModel, TypeAdapter
 
 from skillcomply.exam.model import Exam, Step
 from skillcomply.grading.blinding import Mask, blind_steps
+from skillcomply.grading.documents import answers, last_edit
 from skillcomply.grading.labels import Labels
 from skillcomply.grading.quoting import Quote, as_kept, is_quoted
 from skillcomply.grading.quoting import Quotes as Quotes
@@ -46,23 +46,13 @@ class _Judgement(BaseModel):
 _JUDGEMENTS = TypeAdapter(dict[str, _Judgement])
 
 
-def files_in(trace: Trace) -> dict[str, str]:
-    """For a trace that came without its files: each as far as the calls spell it out."""
-    files: dict[str, str] = {}
-    for event in (each for each in trace.events if not each.refused):
-        for part in event.parts:
-            for path in part.writes if part.ran and part.content else ():
-                earlier = "" if event.tool == "Write" else files.get(path, "")
-                files[path] = f"{earlier}\n{part.content}".lstrip("\n")
-    return files
-
-
 def judge_content(consult: Consult, exam: Exam, trace: Trace, files: Mapping[str, str]) -> Quotes:
     """For each claim that holds in some window and is refuted in none."""
     judged = {step.id: step for step in exam.steps if step.detector.judge}
     if not judged:
         return {}
-    answer, steps = "\n\n".join(_answers(trace)), blind_steps(judged.values())
+    answer = "\n\n".join(event.input for event in answers(trace))
+    steps = blind_steps(judged.values())
     texts = {**files, **({ANSWER: answer} if answer else {})}
     checks = [
         {"id": id, "claim": wording, "documents": sorted(names)}
@@ -127,16 +117,6 @@ def _documents(step: Step, texts: Mapping[str, str]) -> list[str]:
     return [name for name in texts if name != ANSWER and glob_matches(judge.file, name)]
 
 
-def _answers(trace: Trace) -> list[str]:
-    """The words with which the agent ended each of its turns. A spare reply adds a turn."""
-    own = [event for event in trace.events if not event.by_subagent]
-    return [
-        event.input
-        for event, following in zip_longest(own, own[1:])
-        if event.action == "text" and (following is None or following.action == "user")
-    ]
-
-
 def _read(question: Question, answer: dict[str, Any]) -> Reading:
     judgements = _JUDGEMENTS.validate_python(by_step(answer, question.schema["required"]))
     documents, findings = question.material["documents"], []
@@ -157,16 +137,9 @@ def _read(question: Question, answer: dict[str, Any]) -> Reading:
 
 
 def content_labels(exam: Exam, trace: Trace, quotes: Quotes) -> Labels:
-    """A file counts as of its last edit. One that a script wrote counts as of the last event."""
+    """A file counts as of its last edit, and the answer as of the last event."""
     labels: Labels = {step.id: () for step in exam.steps if step.detector.judge}
-    last = [event for event in trace.events if not event.failed][-1:]
     for step, quote in quotes.items():
-        edits = [
-            (event.index, number)
-            for event in trace.events
-            for number, part in enumerate(event.parts)
-            if quote.document in part.writes and part.ran and not event.refused
-            if event.action == "shell" or not event.failed
-        ]
-        labels[step] = tuple(edits[-1:] or [(event.index, 0) for event in last])
+        position = last_edit(trace, [quote.document])
+        labels[step] = (position,) if position else ()
     return labels
