@@ -13,7 +13,9 @@ from skillcomply.llm.asking import Question, ask
 from skillcomply.llm.endpoint import Endpoints
 from skillcomply.llm.meter import Meter, Stopped
 from skillcomply.llm.providers import Providers
-from tests.support.samples import skill
+from tests.support.project import cli
+from tests.support.samples import SKILL_PATH, pin_of, skill
+from tests.support.streams import stream
 
 CLAUDE = ClaudeCode().local_program()
 NAME = "claude-cli:claude-haiku-5-5"
@@ -128,3 +130,17 @@ def test_a_program_that_gives_no_result_is_no_measurement(install, script, said)
     opened, _ = install(script, minutes=0.015)
     with pytest.raises(MeasurementError, match=said):
         opened.reply("Count.", ["{}"], {})
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["claude-cli:haiku", "openai:any"])
+def test_an_exam_is_planned_and_a_trace_labelled_in_other_ways(
+    every_vendor, install, project, name
+):
+    install()
+    project.commit({SKILL_PATH: skill("Say which tests you ran.")})
+    project.write({"trace": stream("I ran the tests: pytest.")})
+    assert cli("plan", SKILL_PATH, "--pin", "--gen-model", name).code == 0
+    done = cli("grade", "--exam", pin_of(SKILL_PATH), "trace", "--classifier-model", name, "--json")
+    assert "passed" in [step["status"] for step in done.json["traces"][0]["steps"]]
+    assert {body["model"] for body in every_vendor.requests} <= {"claude-haiku-5-5", "any"}
