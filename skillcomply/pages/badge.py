@@ -2,7 +2,6 @@
 
 import json
 from html import escape
-from statistics import fmean
 from typing import NamedTuple
 
 from skillcomply.pages import looks
@@ -33,12 +32,11 @@ class Badge(NamedTuple):
     def of(cls, result: Result) -> "Badge":
         """A comparison's verdict, or else the mean score. A gap in it is no score."""
         simulated, tone = result.setup.simulated, looks.of_run(result).tone
-        scores = [each.head.score for each in result.targets if each.head.score is not None]
         below_floor = any(each.below_floor for each in result.targets)
         if result.problems and result.verdict != "regressed":
             return cls("broken settings", tone, simulated)
-        if result.verdict == "skipped" and scores and not any(t.base for t in result.targets):
-            badge = cls.of_score(fmean(scores), simulated)
+        if (score := looks.standing_score(result)) is not None:
+            badge = cls.of_score(score, simulated)
             return badge._replace(tone="bad") if below_floor else badge
         is_worse = below_floor and result.verdict not in ("regressed", "not_measured")
         message = "below the floor" if is_worse else wording.VERDICTS[result.verdict]

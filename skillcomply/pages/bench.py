@@ -8,7 +8,8 @@ from skillcomply.verdicts.chain import ChainResult
 
 
 def render_bench(result: BenchResult, home: str | None = None) -> str:
-    body = render("bench.html", result=result)
+    """In its run folder the page links to the trials. A site doesn't hold them."""
+    body = render("bench.html", result=result, home=home)
     return frame(f"Benchmark{looks.mark(result.simulated)}", result.started, body, home)
 
 

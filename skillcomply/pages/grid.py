@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from skillcomply.gate import interval
 from skillcomply.gate.evidence import SIDES, Side
-from skillcomply.grading.order import UNSCORED
+from skillcomply.grading.order import UNSCORED, StepGrade
 from skillcomply.runs.model import Graded, Paper
 
 _WIDEST = 32  # trials that fit in one table
@@ -42,6 +42,12 @@ def _best_first(graded: Graded) -> tuple[float, list[bool]]:
     if not graded.grade:
         return 1, []
     return -(graded.grade.score or 0), [not passed for passed in graded.grade.scored.values()]
+
+
+def partial_count(grade: StepGrade) -> str:
+    """Such as 3/12, for a step that was done in part."""
+    unmet = (each for each in grade.findings if each.of > 1 and not each.holds)
+    return next((f"{each.met}/{each.of}" for each in unmet if grade.status == "incomplete"), "")
 
 
 def score_of(paper: Paper, side: Side) -> Estimate | None:

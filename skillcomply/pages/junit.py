@@ -26,7 +26,7 @@ def render_junit(result: Result) -> str:
         if not faults:
             _case(suite, "verdict", "skipped", wording.summary_line(result))
     for target in result.targets:
-        suite = _suite(root, looks.name(target) + mark, result)
+        suite = _suite(root, wording.label(target) + mark, result)
         scores = wording.score_cells(target)[-1] if wording.has_scores(target) else ""
         words = [f"{wording.verdict_of(target)}: {target.reason}", scores, *target.warnings]
         _case(suite, "verdict", _verdict_outcome(target), " · ".join(filter(None, words)))

@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from difflib import SequenceMatcher
 from itertools import groupby
 from typing import Literal, NamedTuple
 
 from skillcomply.exam.sources import find_source
 from skillcomply.gate.evidence import Side
 from skillcomply.runs.model import Paper
+from skillcomply.targets.linediff import LineDiff
 from skillcomply.verdicts.result import StepResult, TargetResult
 
 _CONTEXT, _SHORTEST_FOLD = 2, 8
@@ -83,8 +83,7 @@ def _compare(base: str, head: str) -> Iterator[tuple[Change, int, str]]:
     """A line that was only renumbered is the same."""
     old, new = (text.removesuffix("\n").split("\n") if text else [] for text in (base, head))
     plain_old, plain_new = ([_NUMBER.sub("#", line) for line in lines] for lines in (old, new))
-    matcher = SequenceMatcher(None, plain_old, plain_new)
-    for change, start, end, new_start, new_end in matcher.get_opcodes():
+    for change, start, end, new_start, new_end in LineDiff(plain_old, plain_new).get_opcodes():
         if change != "equal":
             yield from (("removed", at + 1, old[at]) for at in range(start, end))
         for at in range(new_start, new_end):

@@ -1,9 +1,9 @@
 """How verdicts, rates and statuses look. Each has a sign as well as a colour."""
 
+from statistics import fmean
 from typing import Literal, NamedTuple, get_args
 
 from skillcomply.errors import EXIT_BAD_INPUT, EXIT_GATE_FAILED
-from skillcomply.report import wording
 from skillcomply.verdicts.result import Result, TargetResult
 
 Tone = Literal["bad", "mixed", "good", "none"]
@@ -29,6 +29,7 @@ STATUSES: dict[str, Look] = {
     "unreached": Look("none", "…"),
 }
 NOT_MEASURED = Look("none", "?")
+OUTCOMES = {True: STATUSES["passed"], False: STATUSES["missing"], None: NOT_MEASURED}
 FELL, ROSE = Look("bad", "▼"), Look("good", "▲")
 CHAIN_STATUSES = {
     "matched": STATUSES["passed"],
@@ -51,13 +52,22 @@ def of_target(target: TargetResult) -> Look:
         return Look("bad", "✕")
     if target.excuse or target.verdict in ("not_measured", "inconclusive"):
         return Look("mixed", "!")
-    return Look("none", "–") if target.verdict == "skipped" else Look("good", "✓")
+    return of_rate(target.head.score) if target.verdict == "skipped" else Look("good", "✓")
+
+
+def standing_score(result: Result) -> float | None:
+    """The mean score of a run that compared nothing, and measured all that it tried."""
+    scores = [each.head.score for each in result.targets if each.head.score is not None]
+    is_standing = result.verdict == "skipped" and not any(each.base for each in result.targets)
+    return fmean(scores) if is_standing and scores else None
 
 
 def of_run(result: Result) -> Look:
     if result.exit_code:
         has_failed = result.exit_code in (EXIT_GATE_FAILED, EXIT_BAD_INPUT)
         return Look("bad", "✕") if has_failed else Look("mixed", "!")
+    if (score := standing_score(result)) is not None:
+        return of_rate(score)
     worst_first = sorted(map(of_target, result.targets), key=lambda look: _TONES.index(look.tone))
     return worst_first[0] if worst_first else Look("none", "–")
 
@@ -73,7 +83,3 @@ def along(value: float, least: float = 0) -> str:
 
 def mark(simulated: bool) -> str:
     return " (simulated)" if simulated else ""
-
-
-def name(target: TargetResult) -> str:
-    return wording.short_path(target) + (f" ({target.column})" if target.column else "")

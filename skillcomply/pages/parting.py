@@ -81,11 +81,19 @@ def _line_up(step: StepResult, kept: Graded, lost: Graded, limit: int) -> Partin
         for number, row in enumerate(rows)
         if (row.kept and row.kept.number in ours) or (row.lost and row.lost.number in theirs)
     ]
-    different = [number for number, row in enumerate(rows) if row.differs]
-    # Where the step's own calls line up, what changed is their order with the calls around them.
-    near = sorted(different, key=lambda number: abs(number - (telling or [0])[0]))
-    at = ([number for number in telling if number in different] or near or telling or [0])[0]
+    at = _where([row.differs for row in rows], telling or [0])
     return Parting(step, kept, lost, rows, at, is_about_loading)
+
+
+def _where(differs: list[bool], telling: list[int]) -> int:
+    different = [number for number, is_different in enumerate(differs) if is_different]
+    if own := [number for number in telling if number in different]:
+        return own[0]
+    # The step's own calls line up, so what changed is their order with the calls around them.
+    at = min(different, key=lambda number: abs(number - telling[0]), default=telling[0])
+    while at - 1 in different:
+        at -= 1
+    return at
 
 
 def _rows(kept: list[Call], lost: list[Call]) -> Iterator[Row]:

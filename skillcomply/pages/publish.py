@@ -6,9 +6,7 @@ from skillcomply.pages.badge import Badge
 from skillcomply.pages.junit import render_junit
 from skillcomply.pages.report import render_page
 from skillcomply.report.publish import Reports
-from skillcomply.runs.folder import HTML, RunFolder
-
-JUNIT, BADGE = "junit.xml", "badge.svg"
+from skillcomply.runs.folder import BADGE, HTML, JUNIT, RunFolder
 
 
 def publish(reports: Reports, root: Path) -> None:

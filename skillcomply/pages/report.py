@@ -29,7 +29,13 @@ def render_page(run: Run, result: Result, home: str | None = None) -> str:
 def _verdict(result: Result) -> str:
     """All that a run with no target has to say. It needs no template, so that run stays quick."""
     look, (lead, cause) = looks.of_run(result), wording.headline(result)
-    name = f"<code>{_text(looks.name(lead))}</code> " if lead else ""
+    answer = _ANSWERS.get(result.exit_code, "The check has no answer.")
+    score = looks.standing_score(result)
+    if score is not None and not (result.exit_code or any(t.excuse for t in result.targets)):
+        lead = result.targets[0] if len(result.targets) == 1 else None
+        cause = f"{'scores' if lead else 'The mean score is'} {wording.percent(score)}"
+        answer = "Measured as it stands."
+    name = f"<code>{_text(wording.label(lead))}</code> " if lead else ""
     remarks = {
         "simulated": [wording.SIMULATED] * result.setup.simulated,
         "notes bad": [*result.problems, *filter(None, [result.stopped])],
@@ -38,7 +44,7 @@ def _verdict(result: Result) -> str:
     return f"""\
 <header class="verdict {look.tone}"><span class="sign" aria-hidden="true">{look.sign}</span><div>
 <h1>{name}{_text(cause)}</h1>
-<p><b>{_ANSWERS.get(result.exit_code, "The check has no answer.")}</b>
+<p><b>{answer}</b>
 {_text(" · ".join(wording.facts(result)))}</p>
 </div></header>
 """ + "".join(

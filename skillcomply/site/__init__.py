@@ -1,0 +1,1 @@
+"""A static site from stored runs: history, drift and the leaderboard."""

@@ -1,0 +1,77 @@
+"""What a site keeps of a run: enough for history and drift, with none of the agent's words."""
+
+from skillcomply.digest import digest
+from skillcomply.frozen import Frozen
+from skillcomply.gate.evidence import Level, Observation
+from skillcomply.pages import grid, looks
+from skillcomply.pages.badge import Badge
+from skillcomply.report import wording
+from skillcomply.runs.model import FORMAT, Paper, Run, Setup
+from skillcomply.verdicts.result import Result, TargetResult
+
+
+class Point(Frozen):
+    """One target's head in one run, with one agent and model."""
+
+    path: str
+    name: str
+    anchor: str  # within the run's report
+    agent: str
+    model: str
+    agent_version: str
+    text: str  # a digest of the target and of what was installed with it
+    exam: str  # a digest of the exam and of who labelled it
+    score: grid.Estimate | None
+    reason: str  # why there is no score
+    steps: dict[str, str]  # descriptions, by id
+    scenarios: dict[str, Level]
+    trials: dict[str, Observation]  # by id
+
+
+class Record(Frozen):
+    format: int = FORMAT
+    setup: Setup
+    summary: str
+    look: looks.Look
+    badge: Badge
+    dollars: float
+    points: tuple[Point, ...]
+
+    @classmethod
+    def of(cls, run: Run, result: Result) -> "Record":
+        papers = {paper.case.folder: paper for paper in run.papers}
+        return cls(
+            setup=result.setup,
+            summary=wording.summary_line(result),
+            look=looks.of_run(result),
+            badge=Badge.of(result),
+            dollars=result.dollars,
+            points=tuple(
+                _point(papers[target.folder], target, result.setup)
+                for target in result.targets
+                if wording.has_scores(target) or target.verdict == "not_measured"
+            ),
+        )
+
+
+def _point(paper: Paper, target: TargetResult, setup: Setup) -> Point:
+    trials, is_scored = paper.on("head"), wording.has_scores(target)
+    versions = (each.trace.version for each in trials if each.trace and each.trace.version)
+    labeller = any(step.labelled_by_model for step in target.steps) and setup.classifier_model
+    # Without defaults, so that a field that a later version adds is no new exam.
+    exam = paper.exam and paper.exam.model_dump(mode="json", exclude_defaults=True)
+    return Point(
+        path=target.path,
+        name=wording.short_path(target),
+        anchor=target.folder,
+        agent=target.agent,
+        model=target.model,
+        agent_version=target.agent_version or next(versions, ""),
+        text=digest(paper.case.content, paper.case.surroundings),
+        exam=digest(exam, labeller),
+        score=grid.score_of(paper, "head") if is_scored else None,
+        reason="" if is_scored else wording.cause_of(target),
+        steps={step.id: step.description for step in target.steps},
+        scenarios={each.id: each.level for each in target.head.scenarios},
+        trials={each.trial.id: seen for each in trials if (seen := each.observation)},
+    )

@@ -1,0 +1,80 @@
+"""The site's folder. It keeps what it needs of each run, so a later build only adds to it."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TypeVar
+
+from skillcomply.errors import InputError
+from skillcomply.pages.report import render_page
+from skillcomply.runs.folder import HTML, MANIFEST, RunFolder, load_json, slug
+from skillcomply.site.records import Record
+from skillcomply.verdicts.assess import assess
+from skillcomply.verdicts.bench import BENCH, BenchResult
+from skillcomply.verdicts.chain import CHAIN, ChainResult
+
+Kept = TypeVar("Kept")
+
+INDEX, SUMMARY, RECORD = "index.html", "site.json", "record.json"
+RUNS, TARGETS, BADGES = "runs", "targets", "badges"
+HOME_OF_RUN = f"../../{INDEX}"
+
+_RESULTS: dict[str, type[BenchResult | ChainResult]] = {BENCH: BenchResult, CHAIN: ChainResult}
+_NEVER_RUNS = (".git", ".venv", "node_modules")
+
+
+def folder_of(run_id: str) -> str:
+    return f"{RUNS}/{slug(run_id)}"
+
+
+def find_runs(root: Path, site: Path) -> Iterator[Path]:
+    """Run folders at any depth, with the earlier runs that they hold."""
+    if not root.is_dir():
+        raise InputError(f"{root} is not a folder. Name a run folder, or one that holds some.")
+    for folder, inner, files in os.walk(root):
+        is_run = not {MANIFEST, BENCH, CHAIN}.isdisjoint(files)
+        if SUMMARY in files and Path(folder).resolve() == site.resolve():
+            inner[:] = []
+        elif is_run:
+            inner[:] = [name for name in inner if name == "earlier"]
+            yield Path(folder)
+        else:
+            inner[:] = sorted(name for name in inner if name not in _NEVER_RUNS)
+
+
+class Store:
+    def __init__(self, root: Path) -> None:
+        self.root, self.write = root, RunFolder(root).write
+
+    @property
+    def exists(self) -> bool:
+        return (self.root / SUMMARY).is_file() and (self.root / ".nojekyll").is_file()
+
+    def claim(self) -> None:
+        if self.exists:
+            return
+        for name in (INDEX, SUMMARY, RUNS, TARGETS, BADGES, "badge.svg", "badge.json"):
+            if (self.root / name).exists():
+                raise InputError(f"{self.root / name} is in the way. Choose another --out.")
+        self.write(".nojekyll", "")
+        self.write(SUMMARY, "{}\n")
+
+    def add(self, source: Path, with_report: bool) -> str:
+        """Returns the run's id. A run that is added again replaces itself."""
+        for name, kind in _RESULTS.items():
+            if (source / name).is_file():
+                kept = load_json(source / name, kind)
+                self.write(f"{folder_of(kept.id)}/{name}", kept.model_dump_json() + "\n")
+                return kept.id
+        run = RunFolder(source).load()
+        result, folder = assess(run), folder_of(run.manifest.setup.id)
+        if with_report:
+            self.write(f"{folder}/{HTML}", render_page(run, result, HOME_OF_RUN))
+        self.write(f"{folder}/{RECORD}", Record.of(run, result).model_dump_json() + "\n")
+        return run.manifest.setup.id
+
+    def load(self, name: str, kind: type[Kept]) -> list[Kept]:
+        return [load_json(file, kind) for file in sorted(self.root.glob(f"{RUNS}/*/{name}"))]
+
+    def report_of(self, run_id: str) -> Path:
+        return self.root / folder_of(run_id) / HTML

@@ -1,0 +1,154 @@
+"""The report and the site in Chromium. Every test fails on a request or a console error."""
+
+import shutil
+
+import pytest
+from playwright.sync_api import sync_playwright
+
+from skillcomply.pages.bench import render_chain
+from skillcomply.pages.publish import publish
+from skillcomply.report.publish import Reports
+from skillcomply.runs.folder import RunFolder
+from skillcomply.site.build import build_site
+from tests.support import folders
+from tests.support.folders import CALLS, OBEYS, SKIPS_RED, column, store
+from tests.support.samples import exam
+from tests.support.streams import shell, tool
+
+pytestmark = [pytest.mark.browser, pytest.mark.slow]
+
+MARKUP = (
+    "</pre></script></title></svg>\"'><img class=planted src=planted.png onerror=alert(1)>"
+    "<script class=planted>alert(1)</script>{{ 7 * 7 }}&lt;"
+)
+PHONE, DESK = {"width": 360, "height": 740}, {"width": 1200, "height": 800}
+
+# The least contrast of any text with what lies behind it, as WCAG defines it.
+LEAST_CONTRAST = """() => {
+  const numbers = (colour) => colour.match(/[\\d.]+/g).map(Number);
+  const linear = (x) => (x <= 10 ? x / 3294 : ((x / 255 + 0.055) / 1.055) ** 2.4);
+  const light = ([r, g, b]) => 0.05 + 0.2126 * linear(r) + 0.7152 * linear(g) + 0.0722 * linear(b);
+  const behind = (node) => {
+    const colour = numbers(getComputedStyle(node).backgroundColor);
+    return colour[3] === 0 ? behind(node.parentElement) : colour;
+  };
+  const ratios = [...document.querySelectorAll("main *")]
+    .map((node) => light(numbers(getComputedStyle(node).color)) / light(behind(node)));
+  return Math.min(...ratios.map((ratio) => Math.max(ratio, 1 / ratio)));
+}"""
+
+
+def published(root):
+    publish(Reports.of(RunFolder(root).load()), root)
+    return root / "report.html"
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
+
+
+@pytest.fixture
+def visit(browser):
+    faults, asked, pages = [], [], {}
+
+    def visit(file, **options):
+        if str(options) not in pages:
+            page = pages[str(options)] = browser.new_page(**{"viewport": DESK} | options)
+            page.on("request", lambda request: request.url in asked or faults.append(request.url))
+            for event in ("console", "pageerror", "dialog"):
+                page.on(event, lambda fault: faults.append(str(fault)))
+        asked.append(file.as_uri())
+        pages[str(options)].goto(file.as_uri())
+        return pages[str(options)]
+
+    yield visit
+    for page in pages.values():
+        page.close()
+    assert faults == []
+
+
+@pytest.fixture(scope="module")
+def report(tmp_path_factory):
+    return published(folders.regression(tmp_path_factory.mktemp("run")))
+
+
+@pytest.fixture(scope="module")
+def marked_up(tmp_path_factory):
+    """One page of each kind, with markup wherever a file, a model or an agent has a say."""
+    root = tmp_path_factory.mktemp("runs")
+    steps = [each | {"description": MARKUP} for each in folders.STEPS]
+    of = exam(*steps, scenarios=[each | {"prompt": MARKUP} for each in folders.SCENARIOS])
+    calls = CALLS | {"l": shell(MARKUP, MARKUP), "x": MARKUP, "y": tool(MARKUP, a="w" * 500)}
+    texts = {"base": folders.text_with(*folders.LINES), "head": f"{MARKUP}\n{'w' * 500}"}
+    case = {"of": of, "calls": calls, "texts": texts, "path": f"{MARKUP}.md", "notes": [MARKUP]}
+    good, bad = ([f"{letters}xy" for letters in trials] for trials in (OBEYS, SKIPS_RED))
+    store(root / "a", column(good, **case), id=MARKUP, head=MARKUP)
+    remarks = {"notes": [MARKUP], "problems": [MARKUP], "stopped": MARKUP}
+    setup = {"model": MARKUP, "command": MARKUP, "manifest": remarks}
+    store(root / "b", column(bad, good, **case), day=1, **setup)
+    folders.store_bench(root / "c", MARKUP)
+    (root / "chain.html").write_text(render_chain(folders.store_chain(root / "d", MARKUP)))
+    assert build_site([root], root / "site").drifts
+    site = [root / "site" / name for name in ("index.html", "runs/bench0/report.html")]
+    full = published(folders.in_full(root / "e", MARKUP))
+    return [published(root / "b"), full, root / "chain.html", *site, *root.glob("site/targets/*")]
+
+
+def test_the_first_screen_has_the_verdict_and_the_line_at_fault(visit, report):
+    page = visit(report, offline=True)
+    heading = "skills/tdd regressed: “Run it and watch it fail” fell from 9/9 to 0/9"
+    assert page.locator("h1").inner_text() == heading
+    line = page.locator(".line.bad")
+    assert "watch it fail" in line.locator("del").inner_text()
+    assert line.bounding_box()["y"] < DESK["height"]
+    left, right = (each.bounding_box() for each in page.locator(".here > div").all())
+    assert (left["y"], left["x"] < right["x"]) == (right["y"], True)
+
+
+def test_a_trial_opens_and_closes_by_keyboard(visit, report):
+    page = visit(report)
+    for _ in range(20):
+        if not page.locator(".grid a:focus").count():
+            page.keyboard.press("Tab")
+    for key in ("End", "ArrowLeft", "ArrowDown", "Enter"):
+        page.keyboard.press(key)
+    assert page.locator("dialog h2").inner_text() == "Head, competing: 75%"
+    assert "test_calc.py" in page.locator("dialog .evidence").inner_text()
+    page.keyboard.press("Escape")
+    assert (page.locator("dialog").is_visible(), page.locator(".grid a:focus").count()) == (
+        False,
+        1,
+    )
+    page.keyboard.press("Tab")
+    assert page.locator(".grid a:focus").count() == 0
+
+
+def test_a_report_reads_without_scripts(visit, report):
+    page = visit(report, java_script_enabled=False)
+    page.get_by_text("18 trials, call by call").click()
+    page.locator(".trial > summary").first.click()
+    assert "pytest -x" in page.locator(".trial").first.inner_text()
+
+
+def test_markup_stays_text_and_every_page_fits_a_phone(visit, marked_up):
+    for file in marked_up:
+        # Without the page's own policy, so that only the escaping holds.
+        page = visit(file, viewport=PHONE, bypass_csp=True)
+        page.evaluate("document.querySelectorAll('details').forEach((each) => each.open = true)")
+        if file == marked_up[0]:
+            page.locator(".grid a").last.click()
+            assert page.locator("dialog").inner_text().count(MARKUP) > 3
+        assert page.locator(".planted").count() == 0, file
+        assert MARKUP[:60] in page.locator("main").inner_text(), file
+        assert page.evaluate("document.documentElement.scrollWidth") == PHONE["width"], file
+
+
+@pytest.mark.parametrize("scheme", ["light", "dark"])
+def test_all_text_can_be_read_in_either_scheme(visit, report, marked_up, scheme):
+    for file in (report, *marked_up):
+        page = visit(file, color_scheme=scheme)
+        red = page.evaluate("parseInt(getComputedStyle(document.body).backgroundColor.slice(4))")
+        assert (red < 50) == (scheme == "dark")
+        assert page.evaluate(LEAST_CONTRAST) >= 4.5, file

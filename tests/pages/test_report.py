@@ -1,0 +1,154 @@
+"""What the page, the JUnit file and the badge say."""
+
+import re
+import subprocess
+import sys
+from typing import get_args
+from xml.etree import ElementTree
+
+import pytest
+
+from skillcomply import redaction
+from skillcomply.config import Policy
+from skillcomply.grading.order import Status
+from skillcomply.pages import looks
+from skillcomply.pages.calls import MOST_CALLS
+from skillcomply.pages.lines import marked_text
+from skillcomply.pages.parting import find_parting
+from skillcomply.pages.publish import publish
+from skillcomply.report.publish import Reports
+from skillcomply.runs.folder import RunFolder
+from tests.support.folders import CALLS, OBEYS, SKIPS_RED, column, in_full, regression, store
+from tests.support.samples import ROOT
+from tests.support.streams import shell
+
+
+def reports_of(root):
+    return Reports.of(RunFolder(root).load())
+
+
+def written(root):
+    publish(reports_of(root), root)
+    return [(root / name).read_text() for name in ("report.html", "junit.xml", "badge.svg")]
+
+
+def words_of(page):
+    return re.sub(r"<[^>]*>", "", page.partition("<main>")[2].partition("</main>")[0])
+
+
+def test_every_status_has_a_sign_of_its_own():
+    assert len({looks.STATUSES[status].sign for status in get_args(Status)}) == len(
+        get_args(Status)
+    )
+
+
+def test_each_line_has_its_step_and_a_renumbered_line_is_no_edit(tmp_path):
+    reports = reports_of(regression(tmp_path))
+    ((stretch,),) = marked_text(reports.run.papers[0], reports.result.targets[0]).files.values()
+    assert [(line.change, line.step and line.step.head) for line in stretch.lines[2:]] == [
+        ("same", 1),
+        ("removed", 0),
+        ("same", 1),
+        ("same", 1),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("head", "base", "calls"),
+    [
+        (SKIPS_RED, OBEYS, ("pytest -x", None)),
+        (["strcg", "llstcg", "stcg"], None, ("pytest -x", None)),
+        (["sltrc"] * 3, ["stlrcg"] * 3, ("pytest", None)),
+        (["lc"] * 3, OBEYS, ("tdd", None)),
+        (["slcrtg"] * 3, OBEYS, (None, "calc.py")),
+    ],
+)
+def test_timelines_part_at_the_call_that_matters(tmp_path, head, base, calls):
+    reports = reports_of(store(tmp_path, column(head, base)))
+    parting = find_parting(reports.run.papers[0], reports.result.targets[0], 100)
+    assert tuple(call and call.summary for call in parting.rows[parting.at][:2]) == calls
+
+
+def test_the_page_has_columns_dimensions_partial_counts_outcomes_and_the_side_with_no_file(
+    tmp_path,
+):
+    words = words_of(written(in_full(tmp_path))[0])
+    for expected in (
+        "The mean score is 75%",
+        "No file",
+        "skills/tdd (model-2)",
+        "Completeness",
+        "1/3",
+        "1 of 3 for completeness",
+        "The tests pass",
+        "exit code 1",
+        "Explain what a test is.",
+    ):
+        assert expected in words
+
+
+def test_a_long_trial_is_cut_but_keeps_its_evidence(tmp_path):
+    calls = CALLS | {"l": shell("ls", "x" * 9000)}
+    page = written(store(tmp_path, column(["s" + "l" * MOST_CALLS + "trcg"], calls=calls)))[0]
+    assert "5 more calls" in page and "pytest -x" in page and "x" * 9000 not in page
+
+
+@pytest.mark.parametrize(
+    ("head", "policy", "badge", "counts"),
+    [
+        (OBEYS, {}, "no regression", (0, 0, 0)),
+        (SKIPS_RED, {}, "regressed", (2, 0, 0)),
+        (SKIPS_RED, {"advisory": True}, "regressed", (0, 0, 2)),
+        ([None], {}, "not measured", (0, 1, 4)),
+    ],
+)
+def test_junit_fails_only_where_the_check_does(tmp_path, head, policy, badge, counts):
+    _, junit, svg = written(store(tmp_path, column(head, OBEYS, policy=Policy(**policy))))
+    root = ElementTree.fromstring(junit)
+    assert tuple(int(root.get(name)) for name in ("failures", "errors", "skipped")) == counts
+    assert len(root.findall("testsuite/testcase")) == int(root.get("tests")) == 5
+    assert ElementTree.fromstring(svg).get("aria-label") == f"skillcomply: {badge}"
+
+
+def test_a_broken_measurement_is_no_score(tmp_path):
+    page, junit, badge = written(store(tmp_path, column([None]), column(OBEYS, path="b.md")))
+    assert "%" not in badge
+    assert "%" not in junit.partition("</testsuite>")[0]
+    assert "The API failed" in words_of(page) and " 0%" not in words_of(page)
+
+
+@pytest.mark.parametrize("simulated", [True, False])
+def test_simulated_results_are_marked_in_each(tmp_path, simulated):
+    for text in written(regression(tmp_path, simulated=simulated)):
+        assert ("(simulated)" in text) == simulated
+
+
+def test_a_secret_is_masked_however_it_would_be_escaped_and_odd_characters_break_nothing(
+    tmp_path, monkeypatch
+):
+    secret = "sk-<0123&456789>"
+    store(tmp_path, column(OBEYS, notes=[f"{secret} \x00\x1b[0m\uffff"]), model=secret)
+    monkeypatch.setattr(redaction, "_secrets", ())
+    redaction.protect(secret)
+    page, junit, _ = written(tmp_path)
+    for text in (page, "".join(ElementTree.fromstring(junit).itertext())):
+        assert "[redacted]" in text and "456789&" not in text and "456789>" not in text
+
+
+def test_a_folder_of_format_1_gets_a_page(tmp_path):
+    publish(reports_of(ROOT / "tests/data/run-format-1"), tmp_path)
+    assert "Steps by trials" in (tmp_path / "report.html").read_text()
+
+
+def test_the_action_imports_no_extras_and_a_run_with_no_target_needs_no_jinja(tmp_path):
+    script = """
+import pathlib, sys
+import skillcomply.github.main
+from skillcomply.pages.publish import Reports, RunFolder, publish
+root = pathlib.Path(sys.argv[1])
+publish(Reports.of(RunFolder(root).load()), root)
+print(*sys.modules)
+"""
+    loaded = subprocess.check_output([sys.executable, "-c", script, store(tmp_path)], text=True)
+    assert re.findall(r"jinja2|skillcomply\.(?:site|bench|pages\.bench)", loaded) == []
+    assert "No skill, rule or agent definition changed" in (tmp_path / "report.html").read_text()
