@@ -1,11 +1,12 @@
 """Reaching the Docker engine, wherever DOCKER_HOST says that it is."""
 
-import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from typing import Any
 
 import docker
 from docker.errors import DockerException
+from docker.utils import kwargs_from_env
 
 from skillcomply.errors import MeasurementError
 from skillcomply.sandbox.ssh import SshClient
@@ -17,18 +18,27 @@ _MOST_CONNECTIONS = 64
 _LIMITS = {"MemoryLimit": "memory", "PidsLimit": "processes", "CpuCfsQuota": "CPU"}
 
 
+class _Client(docker.APIClient):
+    def merge_environment_settings(self, *arguments: Any, **options: Any) -> Any:
+        """Or REQUESTS_CA_BUNDLE would take the place of the engine's own authority."""
+        self.trust_env = False
+        return super().merge_environment_settings(*arguments, **options)
+
+
 def connect() -> docker.APIClient:
-    host = os.environ.get("DOCKER_HOST", "")
+    """Without DOCKER_HOST, to the engine of Docker's current context."""
     try:
-        if host.startswith("ssh://"):
-            return SshClient(host, _MOST_CONNECTIONS)
-        api = docker.from_env(max_pool_size=_MOST_CONNECTIONS).api
+        place: dict[str, Any] = {**kwargs_from_env()}
+        if "base_url" not in place:
+            place.update(docker.ContextAPI.kwargs_from_context())
+        if place.get("base_url", "").startswith("ssh://"):
+            return SshClient(place["base_url"], _MOST_CONNECTIONS)
+        return _Client(**place, max_pool_size=_MOST_CONNECTIONS)
     except (*ENGINE_ERRORS, ValueError) as error:
         raise MeasurementError(
             f"No Docker engine answers ({_first_cause(error)}). Start Docker or set DOCKER_HOST. "
             "For files that you trust, `--sandbox local` needs none."
         ) from error
-    return api
 
 
 def unenforced_limits(facts: Mapping[str, object]) -> list[str]:
