@@ -1,0 +1,1 @@
+"""Looking after an installation: the checks of `doctor`, and what `clean` removes."""
