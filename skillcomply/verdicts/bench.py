@@ -50,7 +50,7 @@ class Scorecard(Marks):
 
 
 class Standing(Frozen):
-    """Standings that share a rank can't be told apart."""
+    """It is clearly ahead of every standing of a later rank. Those that share one are tied."""
 
     rank: int
     tied: bool
@@ -58,6 +58,7 @@ class Standing(Frozen):
     model: str
     score: float
     interval: Interval
+    ahead_of: tuple[int, ...] = ()  # those that it clearly beats, as indexes in the leaderboard
 
 
 class BenchResult(Frozen):

@@ -1,5 +1,6 @@
 """chain.json. Fields may be added; none is renamed or removed."""
 
+from collections.abc import Iterable
 from datetime import datetime
 from typing import Literal
 
@@ -16,6 +17,15 @@ Ending = Literal["survived", "mismatch", "not_measured"]
 class Tokens(Frozen):
     input: int = 0  # cached ones included
     output: int = 0
+
+    @property
+    def counts(self) -> tuple[int, int]:
+        return self.input, self.output
+
+    @classmethod
+    def total(cls, counts: Iterable[tuple[int, int]]) -> "Tokens":
+        pairs = list(counts)
+        return cls(input=sum(read for read, _ in pairs), output=sum(made for _, made in pairs))
 
 
 class ChainStep(Frozen):

@@ -1,0 +1,32 @@
+"""Tasks as the pipeline's work: each process is a rule, and its exam the rule's pin."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from skillcomply.bench.task import Task
+from skillcomply.config import Settings
+from skillcomply.pipeline.columns import in_columns
+from skillcomply.pipeline.subjects import Agenda, Sources, as_it_stands
+from skillcomply.runs.files import write_text
+from skillcomply.targets.companions import Neighbours
+from skillcomply.targets.model import Target
+from skillcomply.targets.tree import DiskTree
+
+
+@contextmanager
+def agenda_of(tasks: Sequence[Task], settings: Settings) -> Iterator[Agenda]:
+    """A rule is always in the model's sight, so the score is of following, not of finding."""
+    with TemporaryDirectory(prefix="skillcomply-bench-") as folder:
+        rules = [Target(path=f"rules/{t.name}.md", kind="rule", name=t.name) for t in tasks]
+        for task, rule in zip(tasks, rules, strict=True):
+            write_text(Path(folder, rule.path), task.process)
+        tree = DiskTree(Path(folder))
+
+        def for_column(own: Settings) -> Agenda:
+            pairs = zip(tasks, rules, strict=True)
+            subjects = [as_it_stands(tree, rule, own, task.exam) for task, rule in pairs]
+            return Agenda(own, Sources(Neighbours(tree), Neighbours(tree), tree), subjects)
+
+        yield in_columns(settings, for_column)

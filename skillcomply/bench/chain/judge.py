@@ -1,0 +1,19 @@
+"""The blind judge: a model with no tools, which is given one file and nothing about the chain."""
+
+from pydantic import Field
+
+from skillcomply.bench.chain.prompts import prompt
+from skillcomply.frozen import Frozen
+from skillcomply.llm.asking import Model, Question, ask
+
+
+class Judgement(Frozen):
+    reasoning: str
+    level: int = Field(ge=0, strict=True)
+
+
+def judge(model: Model, skill: str) -> Judgement:
+    """Raises MeasurementError if the model gives no valid answer."""
+    schema = Judgement.model_json_schema()
+    question = Question("a level", prompt("levels", "judge"), {"skill": skill}, schema)
+    return ask(model, question, Judgement.model_validate)

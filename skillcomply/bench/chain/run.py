@@ -1,0 +1,110 @@
+"""Runs the chains of every agent and model, and leaves a run folder."""
+
+import threading
+import time
+from contextlib import closing, suppress
+from datetime import UTC, datetime
+from itertools import product
+from multiprocessing.pool import ThreadPool
+
+from skillcomply.agents.columns import Column
+from skillcomply.bench.chain.statistics import chain_of, statistics_of
+from skillcomply.bench.chain.walk import Walk
+from skillcomply.bench.terminal import step_line
+from skillcomply.config import Settings
+from skillcomply.console import progress
+from skillcomply.errors import EXIT_INTERRUPTED, EXIT_NOT_MEASURED, EXIT_PASSED
+from skillcomply.llm.meter import Stopped
+from skillcomply.llm.pace import MOST_JOBS
+from skillcomply.pages.bench import render_chain
+from skillcomply.pipeline.clients import Clients
+from skillcomply.pipeline.measure import Options
+from skillcomply.runs.folder import HTML, RunFolder, slug
+from skillcomply.verdicts.chain import CHAIN, ChainResult, ChainStep
+
+_INTERRUPTED = "The run was interrupted. Its finished steps are kept."
+_WIND_DOWN_SECONDS = 3
+
+
+def run_chains(settings: Settings, options: Options, rounds: int, chains: int) -> ChainResult:
+    """The judge is the settings' planner."""
+    return _Chains(settings, options, rounds, chains).run()
+
+
+class _Chains:
+    def __init__(self, settings: Settings, options: Options, rounds: int, chains: int) -> None:
+        self._options, self._rounds = options, rounds
+        self._clients = Clients(
+            options.run_id, settings, options.endpoints, options.cache, options.sandbox
+        )
+        self._judge, self._columns = self._clients.settings.gen_model, settings.columns
+        self._folder = RunFolder(options.out)
+        self._numbers = range(1, chains + 1)
+        self._steps: dict[tuple[int, Column], list[ChainStep]] = {
+            key: [] for key in product(self._numbers, self._columns)
+        }
+        self._started, self._began = datetime.now(UTC), time.monotonic()
+        self._saving = threading.Lock()
+        self._is_interrupted = False
+
+    def run(self) -> ChainResult:
+        self._folder.make_room(self._options.run_id)
+        with closing(self._clients), suppress(Stopped):
+            self._clients.model(self._judge)  # or its missing key would show only after a paid step
+            self._walk_all()
+        result = self._save()
+        self._folder.write(HTML, render_chain(result))
+        return result
+
+    def _walk_all(self) -> None:
+        with ThreadPool(min(len(self._steps), self._clients.settings.jobs or MOST_JOBS)) as pool:
+            work = pool.starmap_async(self._walk, self._steps, chunksize=1)
+            try:
+                work.get()
+            except KeyboardInterrupt:
+                self._is_interrupted = True
+                self._clients.meter.stop(_INTERRUPTED)
+                self._clients.abort()
+                work.wait(_WIND_DOWN_SECONDS)
+
+    def _walk(self, number: int, column: Column) -> None:
+        entrant = f"{self._columns.index(column) + 1}-{column.agent}-{slug(column.model)}"
+        clients = self._clients.for_column(column)
+        walk = Walk(clients, self._judge, self._folder, f"chains/{entrant}/{number}")
+        for step in walk.steps(self._rounds):
+            self._steps[number, column].append(step)
+            if not (step.status == "not_measured" and clients.meter.stopped):
+                progress(f"  {column.model} ({column.agent}), chain {number}: {step_line(step)}")
+            self._save()
+
+    def _save(self) -> ChainResult:
+        with self._saving:
+            result = self._result()
+            self._folder.write(CHAIN, result.model_dump_json(indent=2) + "\n")
+            return result
+
+    def _result(self) -> ChainResult:
+        options, meter = self._options, self._clients.meter
+        entrants = tuple(
+            statistics_of(
+                *column,
+                [chain_of(n, list(self._steps[n, column]), self._rounds) for n in self._numbers],
+            )
+            for column in self._columns
+        )
+        is_whole = not any(each.not_measured for each in entrants)
+        failure = EXIT_INTERRUPTED if self._is_interrupted else EXIT_NOT_MEASURED
+        return ChainResult(
+            id=options.run_id,
+            started=self._started,
+            simulated=options.simulated,
+            sandbox=options.sandbox,
+            judge_model=self._judge,
+            most_rounds=self._rounds,
+            command=options.command,
+            entrants=entrants,
+            stopped=None if is_whole else meter.stopped,
+            exit_code=EXIT_PASSED if is_whole else failure,
+            dollars=meter.spent,
+            seconds=round(time.monotonic() - self._began, 1),
+        )

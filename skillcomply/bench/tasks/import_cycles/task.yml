@@ -1,0 +1,4 @@
+title: Break import cycles one commit at a time, and revert what fails
+domain: code
+complexity: full
+tags: [git, revert, loop]

@@ -1,0 +1,4 @@
+title: TITLE
+domain: files
+complexity: smoke    # or full
+tags: []
