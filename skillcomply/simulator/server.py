@@ -30,7 +30,7 @@ class SimulatedModel:
         body, path = json.loads(data), exchange.path
         if path.endswith("/responses"):
             body, send = as_codex.read(exchange, body), self._responses
-        elif path.startswith("/v1beta/"):
+        elif path.startswith("/v1beta/models/"):
             body, send = as_gemini.read(exchange, body), self._gemini
         else:
             send = self._chat if path.endswith("/chat/completions") else self._messages
