@@ -68,8 +68,17 @@ inputs:
   shard:
     description: This shard's number, from the planning job's matrix.
     default: ""
+  site:
+    description: A folder of the workspace. A run outside a pull request adds itself to the static site there, and tells of drift.
+    default: ""
+  site_reports:
+    description: How many runs keep their full report in the site. 0 publishes no trace. By default, all.
+    default: ""
 
 outputs:
+  drift:
+    description: With `site`, whether compliance moved with no edit. One of fell, rose and none.
+    value: ${{ steps.measure.outputs.drift }}
   verdict:
     description: regressed, not_measured, inconclusive, no_regression, improved or skipped.
     value: ${{ steps.measure.outputs.verdict }}
@@ -130,6 +139,8 @@ runs:
         INPUT_GEN_MODEL: ${{ inputs.gen_model }}
         INPUT_CLASSIFIER_MODEL: ${{ inputs.classifier_model }}
         INPUT_TRIALS: ${{ inputs.trials }}
+        INPUT_SITE: ${{ inputs.site }}
+        INPUT_SITE_REPORTS: ${{ inputs.site_reports }}
         INPUT_JOBS: ${{ inputs.jobs }}
         INPUT_MAX_DOLLARS: ${{ inputs.max_dollars }}
         INPUT_MAX_MINUTES: ${{ inputs.max_minutes }}

@@ -11,6 +11,7 @@ from skillcomply.github.check import deliver, job_options, keep_trials
 from skillcomply.github.history import History
 from skillcomply.github.job import Job
 from skillcomply.github.plan import hand_to_shards
+from skillcomply.github.site import most_reports, update_site
 from skillcomply.pipeline.measure import measure
 from skillcomply.pipeline.standing import agenda_for
 from skillcomply.pipeline.subjects import Agenda
@@ -43,6 +44,7 @@ def on_schedule(job: Job) -> int:
 
 
 def _fill(job: Job, commit: str, before: str) -> int:
+    most_reports(job)  # a bad one is refused before anything is paid for
     agenda = baseline_agenda(job, commit, before, job.flags)
     if hand_to_shards(job, agenda, head=commit, before=before):
         return EXIT_PASSED
@@ -69,6 +71,7 @@ def baseline_agenda(job: Job, commit: str, before: str, flags: Mapping[str, Any]
 def conclude_baselines(job: Job, run: Run) -> int:
     reports = Reports.of(run)
     deliver(job, reports)
+    update_site(job)
     result = reports.result
     # A large collection takes several budgets to fill, and that is no fault.
     has_progressed = any(target.head.trials > target.head.cached for target in result.targets)

@@ -13,6 +13,7 @@ from skillcomply.github.history import History
 from skillcomply.github.job import Job
 from skillcomply.github.plan import hand_to_shards
 from skillcomply.github.runner_io import annotate, annotate_regressions, set_outputs, summarise
+from skillcomply.github.site import watches_for_drift
 from skillcomply.github.status import CommitStatus, last_verdict, state_for, tolerated
 from skillcomply.pages.publish import publish
 from skillcomply.pipeline.comparison import Comparison
@@ -53,7 +54,8 @@ def keep_trials(job: Job, agenda: Agenda) -> None:
 
 
 def job_options(job: Job) -> Options:
-    return Options(job.endpoints, job.folder / "run", job.cache, run_id=job.run_id)
+    options = Options(job.endpoints, job.folder / "run", job.cache, run_id=job.run_id)
+    return replace(options, baseline_days=0) if watches_for_drift(job) else options
 
 
 def deliver(job: Job, reports: Reports) -> None:

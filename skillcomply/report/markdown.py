@@ -84,7 +84,8 @@ def _hooks(exam: Exam, target: TargetResult) -> str:
     if not rare:
         return f"None: every step is followed at least {threshold} of the time."
     return blocks(
-        f"These are followed less than {threshold} of the time. A hook would enforce them.",
+        f"These are followed less than {threshold} of the time. `skillcomply hooks RUN_DIR` "
+        "writes a hook for each that a match can decide.",
         bullets(f"{text(s.description)} ({code(s.id)}): {wording.percent(s.head)}" for s in rare),
     )
 

@@ -4,6 +4,7 @@ import pytest
 import yaml
 
 from skillcomply.config import Settings
+from tests.support.examiners import label
 from tests.support.project import cli
 from tests.support.samples import (
     ROOT,
@@ -69,8 +70,8 @@ def test_grade_takes_labels_for_single_commands(tmp_path):
 
 
 def test_grade_asks_a_model_only_for_steps_with_no_match(tmp_path, model, monkeypatch):
-    model.answers = ['{"a": [[0, 0]]}']
-    assert grade(tmp_path, [step("a")], stream("Hello.")).json["traces"][0]["score"] == 1
+    model.revise = lambda material, answer: {id: [label(0, "make tidy")] for id in answer}
+    assert grade(tmp_path, [step("a")], stream(shell("make tidy"))).json["traces"][0]["score"] == 1
     (request,) = model.requests
     assert request["output_config"]["format"]["type"] == "json_schema"
     assert "tools" not in request
