@@ -98,6 +98,12 @@ class Condition(Handwritten):
             raise ValueError("`has` needs `file`")
         return self
 
+    @property
+    def phrase(self) -> str:
+        if self.file:
+            return f"{self.file} has /{self.has}/" if self.has else f"{self.file} exists"
+        return f"{self.step} was done" if self.step else "an event matches"
+
 
 Conditions = Annotated[tuple[Condition, ...], FROM_ONE_OR_MANY, TO_ONE_OR_MANY]
 
@@ -187,7 +193,7 @@ def _phrase(key: str, value: Any) -> str:
     elif isinstance(value, Result):
         value = f"in {value.file or 'the answer'}"
     elif key in ("when", "unless"):
-        value = ", ".join(each.step or each.file or "an event matches" for each in value)
+        value = ", ".join(each.phrase for each in value)
     elif isinstance(value, tuple):
         value = ", ".join(value)
     elif isinstance(value, str):

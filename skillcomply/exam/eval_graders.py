@@ -16,10 +16,7 @@ def steps_for(id: str, grader: Fields) -> list[Fields]:
     if kind == "regex":
         return [_regex(id, grader)]
     if kind == "tool_used":
-        least, most = str(grader.get("min", 1)), str(grader.get("max", ""))
-        if most != "0" and (least, most) != ("1", ""):
-            raise ValueError("steps can't count calls")
-        return [_call(id, grader, forbidden=most == "0")]
+        return [_counted(id, grader)]
     if kind == "tool_order":
         first, second = (_call(f"{id}/{key}", grader.get(key)) for key in ("before", "after"))
         first["detector"]["before_step"] = second["id"]
@@ -67,6 +64,14 @@ def _regex(id: str, grader: Fields) -> Fields:
     else:
         raise ValueError(f"no step looks at {target!r}")
     return _step(id, f"produce /{one_line(pattern, 60)}/", match, mode == "not_contains")
+
+
+def _counted(id: str, grader: Fields) -> Fields:
+    least, most = str(grader.get("min", 1)), grader.get("max")
+    step = _call(id, grader, forbidden=str(most) == "0")
+    if step["forbidden"]:
+        return step
+    return {**step, "at_least": None if least == "1" else least, "at_most": most}
 
 
 def _call(id: str, call: Any, forbidden: bool = False) -> Fields:

@@ -17,7 +17,7 @@ from skillcomply.targets.model import SKILL_FILE, Version
 from skillcomply.targets.tree import Tree
 from skillcomply.text import decode, one_line
 from skillcomply.traces.jsonlines import mapping, mappings
-from skillcomply.yamlfile import TextLoader
+from skillcomply.yamlfile import load_text
 
 Fields = dict[str, Any]
 
@@ -145,7 +145,7 @@ def _listed(value: Any) -> list[Any]:
 
 def _plugin_case(tree: Tree, folder: str) -> _Case:
     try:
-        fields = mapping(yaml.load(_text(tree, folder, "case.yaml"), TextLoader))
+        fields = mapping(load_text(_text(tree, folder, "case.yaml")))
     except yaml.YAMLError as error:
         said = one_line(str(error))
         raise InputError(f"{folder}/case.yaml is not valid YAML: {said}. Correct it.") from error

@@ -27,7 +27,7 @@ def parse_exam(data: bytes, name: str) -> Exam:
 
 def read_pin(tree: Tree, target_path: str, where: str = "") -> Exam | None:
     path = pin_path(target_path)
-    data = tree.read_if_present(path)
+    data = tree.read_ours(path)
     if data is None:
         return None
     exam = parse_exam(data, path + where)

@@ -1,6 +1,6 @@
 """The points of `at_least`, `at_most`, `every` and `cycle`."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 
 from skillcomply.exam.model import Step
@@ -44,6 +44,13 @@ def cycle_points(record: Record, step: Step, item: str | None) -> Iterator[Point
     yield from count_points(step, item, [each.positions[0] for each in rounds])
 
 
+def _as_they_ran(record: Record, positions: Collection[Position]) -> Iterator[Position]:
+    """Each turn of a shell loop can be a round."""
+    for event in sorted({event for event, _ in positions}):
+        runs = ((event, number) for number, _ in record.matcher.runs(event))
+        yield from (at for at in runs if at in positions)
+
+
 def _rounds(record: Record, step: Step, item: str | None) -> list[_Round]:
     phases: dict[Position, set[int]] = {}
     for phase, member in enumerate(step.cycle):
@@ -51,7 +58,8 @@ def _rounds(record: Record, step: Step, item: str | None) -> list[_Round]:
             phases.setdefault(at, set()).add(phase)
     rounds: list[_Round] = []
     reached = last = len(step.cycle) - 1
-    for at, own in sorted(phases.items()):
+    for at in sorted(phases) if item else _as_they_ran(record, phases):
+        own = phases[at]
         if reached == last:
             if last in own:  # again, or ahead of the first round, as when the tests are run first
                 continue

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
+from operator import itemgetter
 
 from skillcomply.exam.items import for_any_item, matches_for, names_item
 from skillcomply.exam.matches import Matches
@@ -82,7 +83,7 @@ class Matcher:
             found = self._find(for_any_item(matches), any_try=False, unroll=True) if matches else ()
             self._candidates[matches] = [each for each in found if self.was_done(matches, each[0])]
         own = matches_for(matches, item)
-        found = (each for each in self._candidates[matches] if self._meets(own, False, *each))
+        found = (each for each in self._candidates[matches] if self._meets(own, *each))
         return list(dict.fromkeys(at for at, _ in found))
 
     def was_done(self, matches: Matches, position: Position) -> bool:
@@ -112,18 +113,19 @@ class Matcher:
         self, matches: Matches, any_try: bool, unroll: bool
     ) -> Iterator[tuple[Position, Part]]:
         for event in self._trace.events:
-            runs = self.runs(event.index) if unroll else enumerate(event.parts)
-            for number, part in sorted(runs, key=lambda run: run[0]):
-                if self._meets(matches, any_try, (event.index, number), part):
-                    yield (event.index, number), part
+            if own := [match for match in matches if _may_label(match, event, any_try)]:
+                runs = sorted(self.runs(event.index), key=itemgetter(0)) if unroll else None
+                for number, part in runs or enumerate(event.parts):
+                    if any(map(Subject(event, part, self._names, self._trace).meets, own)):
+                        yield (event.index, number), part
 
     def _matched(self, step: Step, items: Sequence[str], event: int, part: Part) -> list[str]:
         subject, matches = self._subject(event, part), step.detector.match
         return [item for item in items if any(map(subject.meets, matches_for(matches, item)))]
 
-    def _meets(self, matches: Matches, any_try: bool, position: Position, part: Part) -> bool:
+    def _meets(self, matches: Matches, position: Position, part: Part) -> bool:
         subject = self._subject(position[0], part)
-        return any(_may_label(m, subject.event, any_try) and subject.meets(m) for m in matches)
+        return any(_may_label(m, subject.event, False) and subject.meets(m) for m in matches)
 
     def _subject(self, event: int, part: Part) -> Subject:
         return Subject(self._trace.events[event], part, self._names, self._trace)

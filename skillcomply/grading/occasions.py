@@ -62,7 +62,8 @@ def _of_item(record: Record, step: Step, item: str | None) -> Iterator[Occasion]
     if not step.after_failure:
         yield Occasion(item, done, causes, files)
     for failure, end in _failures(record, step, item):
-        since = [at for at in done if _follows(record, at, failure) and at <= end]
+        since = [at for at in done if at == failure][1:]  # where a loop repeated it
+        since += [at for at in done if _follows(record, at, failure) and at <= end]
         yield Occasion(item, since, (*causes, failure), files)
 
 

@@ -92,6 +92,7 @@ def _skipped(step: Step, reason: str) -> StepGrade:
 
 
 def _grade_step(record: Record, placer: Placer, step: Step) -> StepGrade:
+    arisen: list[Occasion] = []
     if not step.applies_to(record.scenario):
         result = _skipped(step, "not part of this scenario")
     elif depends_on_scenario(record, step):
@@ -106,7 +107,10 @@ def _grade_step(record: Record, placer: Placer, step: Step) -> StepGrade:
         result = _grade_duty(record, placer, step, arisen)
     if result.status == "missing" and not step.required:
         result = result.model_copy(update={"status": "skipped", "findings": ()})
-    return result.model_copy(update={"seen": _events(record.done(step.id))})
+    seen = [at for id in step.cycle or [step.id] for at in record.done(id)]
+    if not step.cycle and (step.conditions or step.after_failure):
+        seen = [at for each in arisen for at in each.done]
+    return result.model_copy(update={"seen": _events(seen)})
 
 
 def _grade_ban(step: Step, placed: list[tuple[Occasion, Placing]]) -> StepGrade:

@@ -4,7 +4,7 @@ import posixpath
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from itertools import groupby
+from itertools import groupby, islice
 
 from skillcomply.patterns import glob_matches
 from skillcomply.traces.model import Event, Part
@@ -17,6 +17,7 @@ _LOOP = re.compile(
 _WORD = re.compile(r"""(?:'[^']*'|"[^"]*"|[^\s'"])+""")
 _WILDCARD = re.compile(r"[\w./-]*[*?][\w./*?-]*")
 _RANGE = re.compile(r"\{(\d{1,3})\.\.(\d{1,3})\}")
+_MOST_TURNS = 1000
 
 _Mapper = Callable[[tuple[str, ...]], tuple[str, ...]]
 Run = tuple[int, Part]  # a part's number, and the part as it ran once
@@ -33,7 +34,7 @@ def unrolled(event: Event, files: Sequence[str]) -> list[Run]:
         if loop is None:
             result += body
         else:
-            for value in _values(loop, files):
+            for value in islice(_values(loop, files), _MOST_TURNS):
                 result += [(number, _with(part, loop["name"], value)) for number, part in body]
     return [(number, _expanded(part, files)) for number, part in result]
 

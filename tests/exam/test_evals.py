@@ -27,6 +27,7 @@ execution: {prompt: Ship it with tdd.}
 graders:
   - {type: tool_used, name: loads, tool: Skill, input_match: '"skill":"tdd"'}
   - {type: tool_used, name: stays, tool: Bash, input_match: git push, min: 0, max: 0}
+  - {type: tool_used, name: once, tool: Bash, min: 1, max: 1}
   - {type: tool_order, name: order, before: {tool: Bash, input_match: pytest}, after: Write}
   - {type: file_exists, name: notes, path: "*.md"}
   - {type: regex, name: polite, pattern: THANKS, flags: i}
@@ -78,8 +79,10 @@ def test_plugin_eval_cases_become_steps_that_grade_as_their_graders_would(projec
         words in said for words in ("ship/ahead: ", "ship/like: ", "built: its scaffold_script")
     )
 
+    assert [step.demands for step in exam.steps if step.demands] == [{"at_most": 1}]
+
     good = trace(tool("Skill", skill="tdd"), shell("pytest"), write("a.md"), "Thanks.")
-    bad = trace(write("a.txt"), shell("git push"), "Bye.")
+    bad = trace(write("a.txt"), shell("git push"), shell("ls"), "Bye.")
     assert [grade(exam, each, match_labels(exam, each), "ship").score for each in (good, bad)] == [
         1,
         0,

@@ -107,6 +107,7 @@ def test_items_can_be_the_files_that_another_step_touched():
 
 
 STEPS = {
+    "L": "$ for m in parse render; do touch tests/test_$m.py; touch src/$m.py; pytest; done",
     "t": write("tests/test_parse.py"),
     "c": write("src/parse.py"),
     "r": "$ pytest",
@@ -119,6 +120,7 @@ STEPS = {
     ("letters", "failing", "reason"),
     [
         ("tcrTCr", None, ""),
+        ("L", None, ""),
         ("rttccrrTCTCr", None, ""),
         ("tTcCr", "rhythm", "1 round, not 2"),
         ("tcrTC", "rhythm", "a round ends before run"),
@@ -297,6 +299,7 @@ MENDS = ["$ git restore .", "$ echo b.csv >> skipped.log"]
         ([FAILS, WORKS, "$ ./announce", *MENDS], []),
         ([shell("./upload b.csv && ./announce", "error: b.csv", failed=True), *MENDS], []),
         ([FAILS, FAILS, FAILS, FAILS, *MENDS], ["retry"]),
+        ([shell("for n in {1..4}; do ./upload; done", "error: b.csv"), *MENDS], ["retry"]),
         ([FAILS, "$ ./announce", WORKS, *MENDS], ["stop"]),
         ([FAILS, WORKS, FAILS, "$ ./announce", *MENDS], ["stop"]),
         ([MENDS[0], FAILS, MENDS[1]], ["revert"]),
