@@ -16,16 +16,14 @@ from skillcomply.llm.endpoint import Endpoints
 from skillcomply.pipeline.logs.finding import Candidate, candidates
 from skillcomply.pipeline.logs.relevance import Relevance, ran_in
 from skillcomply.pipeline.logs.survey import Survey
+from skillcomply.pipeline.logs.workers import all_sessions
 from skillcomply.report.survey import render_session, render_survey, survey_fields
 from skillcomply.text import count, read_file
 from skillcomply.traces.read import read_opening
-from skillcomply.verdicts.survey import Session
 from skillcomply.yamlfile import MOST_BYTES
 
 if TYPE_CHECKING:
     from skillcomply.pipeline.clients import Clients
-
-_JOBS = 4
 
 
 def grade(options: Namespace) -> int:
@@ -52,7 +50,10 @@ def grade(options: Namespace) -> int:
     relevance = None if options.all_sessions or options.labels else relevance
     period = (options.since, options.until)
     survey = Survey(exam, clients, relevance, *period, options.scenario, options.labels)
-    sessions = _all_sessions(survey, files, says_so=has_folders)
+    if has_folders and (asked := sum(step.needs_model for step in exam.steps)):
+        model = clients().settings.classifier_model
+        progress(f"{model} reads the sessions, for {count(asked, 'step')} with no `match`.")
+    sessions = all_sessions(survey, files)
 
     if options.json:
         show_json(survey_fields(exam, sessions))
@@ -125,16 +126,3 @@ def _for_target(
         return any(each and ran_in(each.workspace, tree.root.name) for each in openings)
 
     return exam, Relevance(subject.head, exam.names, tree.root.name, some_ran_here)
-
-
-def _all_sessions(survey: Survey, files: list[Candidate], says_so: bool) -> list[Session]:
-    asked = [step for step in survey.exam.steps if step.needs_model]
-    if not asked or len(files) == 1:
-        return [each for file in files for each in survey.sessions_in(file)]
-    from multiprocessing.pool import ThreadPool
-
-    if says_so:
-        model = survey.clients().settings.classifier_model
-        progress(f"{model} reads the sessions, for {count(len(asked), 'step')} with no `match`.")
-    with ThreadPool(_JOBS) as pool:
-        return [each for found in pool.imap(survey.sessions_in, files) for each in found]

@@ -4,7 +4,6 @@ import re
 import shlex
 from collections import deque
 from collections.abc import Iterator
-from contextlib import suppress
 from typing import Any
 
 from pydantic_core import from_json
@@ -17,6 +16,7 @@ from skillcomply.traces.packing import Packed, pack, unpack
 from skillcomply.traces.patches import Change, changes_in
 from skillcomply.traces.places import Place
 from skillcomply.traces.shell.parts import split
+from skillcomply.traces.shell.words import unquoted
 
 _LOGIN_SHELL = re.compile(r"(\S*/)?(ba|z|da)?sh -l?c ")
 _ONLY_A_PATCH = re.compile(r"\s*apply_patch\s*<<-?\s*['\"]?(\w+)['\"]?\n.*\n\1\s*", re.DOTALL)
@@ -106,10 +106,8 @@ def _script(tool: str, arguments: Arguments) -> str:
     if not isinstance(script, str):
         return ""
     limits.check_script(script)
-    if tool in tools.LOADS_SKILLS and _LOGIN_SHELL.match(script):
-        with suppress(ValueError):
-            _, _, script = shlex.split(script)
-    return str(script)
+    shell = _LOGIN_SHELL.match(script) if tool in tools.LOADS_SKILLS else None
+    return (shell and unquoted(script[shell.end() :])) or script
 
 
 def _parts(call: Call, action: Action, arguments: Arguments, place: Place) -> tuple[Part, ...]:

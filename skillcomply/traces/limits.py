@@ -11,6 +11,7 @@ RECORD_BYTES = 64 * MEGABYTE  # a line, or a step of a file that is one JSON val
 RECORD_VALUES = 1_000_000
 DEPTH = 200  # pydantic's parser goes no deeper
 SCRIPT_CHARACTERS = 1_000_000
+SCRIPT_COMMANDS = 10_000
 EVENTS = 1_000_000  # each command of a shell call counts as one
 
 
@@ -50,6 +51,11 @@ def check_values(number: int) -> None:
 def check_events(number: int) -> None:
     if number > EVENTS:
         raise TooLargeError(f"it holds over {EVENTS:,} events and commands")
+
+
+def check_commands(number: int) -> None:
+    if number > SCRIPT_COMMANDS:
+        raise TooLargeError(f"a shell call holds over {SCRIPT_COMMANDS:,} commands")
 
 
 def check_script(script: str) -> None:

@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass
 
 from skillcomply.traces.patches import changes_in
-from skillcomply.traces.shell.syntax import Simple
+from skillcomply.traces.shell.syntax import Command, Simple
 
 _READERS = {"cat", "head", "tail", "less", "more", "nl", "bat"}
 _SCRIPTED = {"sed", "awk", "perl"}  # their first operand is a program, not a file
@@ -32,7 +32,7 @@ class Effects:
     content: str | None
 
 
-def effects(command: Simple) -> Effects:
+def effects(command: Command, is_piped: bool, piped_text: str | None) -> Effects:
     program, operands = command.program, _operands(command)
     reads, writes, content = list(command.stdin_files), list(command.stdout_files), None
     if program in _READERS:
@@ -58,18 +58,18 @@ def effects(command: Simple) -> Effects:
     elif program in _SPEAKERS:
         operands = []
     writes = [path for path in writes if not path.startswith("/dev/")]
-    filters_a_pipe = program in _GREPS and command.piped_from and not operands
+    filters_a_pipe = program in _GREPS and is_piped and not operands
     searches = program in _GREPS | _FINDERS or command.plain.startswith("git grep")
     return Effects(
         reads=reads,
         writes=writes,
         mentions=[word.partition("::")[0] for word in operands if "\n" not in word],
         searches=searches and not filters_a_pipe,
-        content=(_emitted(command) or content) if writes else command.stdin_text,
+        content=(_emitted(command, piped_text) or content) if writes else command.stdin_text,
     )
 
 
-def _operands(command: Simple) -> list[str]:
+def _operands(command: Command) -> list[str]:
     valued = _VALUED_OPTIONS.get(command.program, set())
     return [
         word
@@ -78,11 +78,21 @@ def _operands(command: Simple) -> list[str]:
     ]
 
 
-def _emitted(command: Simple) -> str | None:
-    """The text that the command passes on, where the script spells it out."""
+def text_piped_to(simple: Simple) -> str | None:
+    """What reaches a command that passes its input on, where the script spells it out."""
+    while simple.piped_from and _passes_on(simple.command):
+        simple = simple.piped_from
+        if not (simple.piped_from and _passes_on(simple.command)):
+            return _emitted(simple.command, None)
+    return None
+
+
+def _passes_on(command: Command) -> bool:
+    return command.program in ("tee", "cat") and command.stdin_text is None
+
+
+def _emitted(command: Command, piped_text: str | None) -> str | None:
     if command.program in _SPEAKERS:
         words = [word for word in command.arguments if word not in ("-n", "-e")]
         return " ".join(words).replace("\\n", "\n")
-    if command.stdin_text is None and command.piped_from and command.program in ("tee", "cat"):
-        return _emitted(command.piped_from)
-    return command.stdin_text
+    return piped_text if _passes_on(command) else command.stdin_text

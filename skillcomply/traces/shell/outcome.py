@@ -11,50 +11,61 @@ class Reach(NamedTuple):
     in_doubt: bool = False
 
 
+_RAN, _NEVER_RAN = Reach(True), Reach(False)
+
+
 def what_ran(script: Node, succeeded: bool | None, output: str) -> dict[Simple, Reach]:
     walk = _Walk(script, succeeded, output)
-    walk.visit(script, Reach(True), succeeded)
+    walk.visit(script, _RAN, succeeded, is_asked=False)
     return walk.reached
 
 
 class _Walk:
-    """`known` is a node's exit status, where the call's own status settles it."""
+    """`known` is a node's exit status, where the call's own status settles it.
+
+    The output is searched only for a status that `is_asked`: one on which another command waits.
+    """
 
     def __init__(self, script: Node, succeeded: bool | None, output: str) -> None:
-        self.output = output
+        self.output, self.has_failed = output, succeeded is False
         self.reached: dict[Simple, Reach] = {}
-        commands = list(simple_commands(script))
-        self.pipefail = any(each.program == "set" and "pipefail" in each.plain for each in commands)
-        # Lines that several commands could have printed prove only that the first of them ran.
-        firsts = {signs.family(each) or each.program: each for each in reversed(commands)}
-        self.said = {each: signs.reported(each, output) for each in commands}
-        self.said |= (runs := signs.verdicts_of_test_runs(commands, output))
-        self.heard = {each for each in (*firsts.values(), *runs) if self.said[each] is not None}
-        self.has_failed = succeeded is False
+        self._commands = simple_commands(script)
+        programs = {each.command.program for each in self._commands}
+        self._may_exit = "exit" in programs
+        self._pipefail = "set" in programs and any(
+            each.command.program == "set" and "pipefail" in each.command.plain
+            for each in self._commands
+        )
+        self._runs: dict[Simple, bool | None] | None = None
+        self._firsts: set[Simple] | None = None
 
-    def visit(self, node: Node, reach: Reach, known: bool | None) -> bool | None:
+    def visit(self, node: Node, reach: Reach, known: bool | None, is_asked: bool) -> bool | None:
         """Records the node's commands and returns its exit status, or None if that is unclear."""
         if isinstance(node, Simple):
             self.reached[node] = reach
-            if known is None:
-                known = self.said[node]
-            return signs.presumed(node, self.output) if known is None else known
+            if known is not None or not is_asked:
+                return known
+            said = self._said(node)
+            return signs.presumed(node.command, self.output) if said is None else said
         if isinstance(node, Chain):
-            return self._chain(node, reach, known)
+            return self._chain(node, reach, known, is_asked)
+        is_pipeline = isinstance(node, Pipeline)
         if isinstance(node, Group) and node.conditional and not self._was_heard(node):
             reach = Reach(reach.ran, in_doubt=True)
         entry, own_status = reach, isinstance(node, Pipeline) or node.status_known
-        statuses = []
+        is_asked, statuses = is_asked and known is None and own_status, []
         for item in node.items:
-            if self._was_heard(item):
+            if reach != entry and self._was_heard(item):
                 reach = entry
-            is_decisive = own_status and item is node.items[-1] and reach.ran
-            statuses.append(self.visit(item, reach, known if is_decisive else None))
-            if isinstance(node, Group):
+            is_last = item is node.items[-1]
+            settled = known if own_status and is_last and reach.ran else None
+            counts = is_asked and (is_last or (is_pipeline and self._pipefail))
+            statuses.append(self.visit(item, reach, settled, counts))
+            if self._may_exit and not is_pipeline:
                 reach = self._after(item, reach)
         if known is not None or not own_status:
             return known if node.items else True
-        if isinstance(node, Pipeline) and self.pipefail and False in statuses:
+        if is_pipeline and self._pipefail and False in statuses:
             return False
         return statuses[-1] if statuses else True
 
@@ -62,30 +73,45 @@ class _Walk:
         """An `exit` may have ended the script."""
         if isinstance(item, Group) and item.subshell:
             return reach
-        exits = [self.reached[each] for each in simple_commands(item) if each.program == "exit"]
-        if Reach(True) in exits:
-            return Reach(False)
+        exits = [self.reached[s] for s in simple_commands(item) if s.command.program == "exit"]
+        if _RAN in exits:
+            return _NEVER_RAN
         may_have_left = self.has_failed and any(each.in_doubt for each in exits)
         return Reach(False, in_doubt=True) if may_have_left else reach
 
-    def _was_heard(self, node: Node) -> bool:
-        return not self.heard.isdisjoint(simple_commands(node))
+    def _test_runs(self) -> dict[Simple, bool | None]:
+        if self._runs is None:
+            self._runs = signs.verdicts_of_test_runs(self._commands, self.output)
+        return self._runs
 
-    def _chain(self, chain: Chain, reach: Reach, known: bool | None) -> bool | None:
+    def _said(self, simple: Simple) -> bool | None:
+        runs = self._test_runs()
+        return runs[simple] if simple in runs else signs.reported(simple.command, self.output)
+
+    def _was_heard(self, node: Node) -> bool:
+        """Lines that several commands could have printed prove only that the first of them ran."""
+        if self._firsts is None:
+            backwards = reversed(self._commands)
+            firsts = {signs.family(s.command) or s.command.program: s for s in backwards}
+            self._firsts = {*firsts.values(), *self._test_runs()}
+        return any(s in self._firsts and self._said(s) is not None for s in simple_commands(node))
+
+    def _chain(self, chain: Chain, reach: Reach, known: bool | None, is_asked: bool) -> bool | None:
         only_and = "||" not in chain.operators
         last = len(chain.items) - 1
-        heard = [index for index, item in enumerate(chain.items) if self._was_heard(item)]
+        items = () if only_and and known else enumerate(chain.items)
+        heard = {index for index, item in items if index and self._was_heard(item)}
         surely_until = -1 if not only_and else last if known else max(heard, default=-1)
         status: bool | None = True
         for index, operator in enumerate(["&&", *chain.operators]):
             item, needs_success = chain.items[index], operator == "&&"
             if index <= surely_until or index in heard or status is needs_success:
                 settled = True if index < surely_until else known if index == last else None
-                status = self.visit(item, reach, settled)
+                status = self.visit(item, reach, settled, is_asked or index < last)
             elif status is None:
                 # Nothing shows whether it ran. In a failed call, trying is not doing.
                 likely = needs_success and known is not False
-                self.visit(item, Reach(reach.ran and likely, in_doubt=True), None)
+                self.visit(item, Reach(reach.ran and likely, in_doubt=True), None, False)
             else:
-                self.visit(item, Reach(False), None)
+                self.visit(item, _NEVER_RAN, None, False)
         return status if known is None else known

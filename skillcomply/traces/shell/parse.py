@@ -2,62 +2,58 @@
 
 import copy
 import re
-import shlex
+import threading
+from dataclasses import replace
 
 import tree_sitter_bash
 from tree_sitter import Language, Parser
 from tree_sitter import Node as Syntax
 
+from skillcomply.traces import limits
+from skillcomply.traces.shell.commands import REDIRECTS, bare_command, command_of, redirected, text
 from skillcomply.traces.shell.syntax import (
     Chain,
+    Command,
     Group,
     Node,
     Pipeline,
     Simple,
-    Word,
     simple_commands,
 )
-from skillcomply.traces.shell.wrappers import inner_script, stops_on_error, unwrap
+from skillcomply.traces.shell.wrappers import inner_script, stops_on_error
 
-_BASH = Language(tree_sitter_bash.language())
+_PARSER, _PARSING = Parser(Language(tree_sitter_bash.language())), threading.Lock()
 _SUBSTITUTIONS = {"command_substitution", "process_substitution"}
-_REDIRECTS = {"file_redirect", "heredoc_redirect", "herestring_redirect"}
+_MAY_SUBSTITUTE = re.compile(rb"[$<>]\(|`")
 _BUILTINS = {"declaration_command", "unset_command", "test_command"}
+_STOP_ON_ERROR = re.compile(r" (-[a-z]*e|-o errexit)")
 # The grammar can't read `cat <<EOF; next`, so `next` is moved below the heredoc.
 _AFTER_HEREDOC = re.compile(
-    r"(<<-? ?['\"]?(\w+)['\"]?[^;\n]*);(.*)(\n(?:.*\n)*?\t*\2)$", re.MULTILINE
+    r"(<<-? ?['\"]?(\w++)['\"]?[^;\n]*+);(.*+)(\n(?:.*+\n)*?\t*\2)$", re.MULTILINE
 )
+_MOST_MOVED = 50
 _MOST_EXPANSIONS = 50  # of functions and inner scripts, which can call themselves
+
+# Agents type the same short commands again and again, in new combinations.
+_known: dict[bytes, Command] = {}
+_MOST_KNOWN, _LONGEST_KNOWN = 4096, 300
 
 
 def parse(script: str) -> Node:
     try:
         return _Reader().script(script)
     except RecursionError:
-        return Simple([Word(word, word) for word in script.split()])
+        raise limits.TooLargeError("a shell call is nested too deeply to follow") from None
 
 
-def _text(syntax: Syntax) -> str:
-    return (syntax.text or b"").decode("utf-8", "replace")
-
-
-def _word(syntax: Syntax) -> Word:
-    source = _text(syntax)
-    if syntax.type == "ansi_c_string":
-        return Word(source, source[2:-1].replace("\\n", "\n").replace("\\'", "'"))
-    if not any(mark in source for mark in "\"'\\"):
-        return Word(source, source)
-    try:
-        (value,) = shlex.split(source)
-    except ValueError:  # quotes inside a substitution, which shlex doesn't know
-        value = source[1:-1] if syntax.type == "string" else source
-    return Word(source, value)
+def _syntax_of(script: str) -> Syntax:
+    with _PARSING:
+        return _PARSER.parse(script.encode()).root_node
 
 
 def _joined(left: Node, operator: str, right: Node) -> Chain:
-    first, second = (
-        each if isinstance(each, Chain) else Chain([each], []) for each in (left, right)
-    )
+    first = left if isinstance(left, Chain) else Chain([left], [])
+    second = right if isinstance(right, Chain) else Chain([right], [])
     return Chain(first.items + second.items, [*first.operators, operator, *second.operators])
 
 
@@ -67,10 +63,11 @@ def _piped(left: Node, right: Node) -> Node:
         return _extend(left, _piped(left.items[-1], right))
     if isinstance(right, Chain):
         return Chain([_piped(left, right.items[0]), *right.items[1:]], right.operators)
-    sources, sinks = list(simple_commands(left)), list(simple_commands(right))
+    stages = left.items if isinstance(left, Pipeline) else [left]
+    sources, sinks = simple_commands(stages[-1]), simple_commands(right)
     if sources and sinks:
         sinks[0].piped_from = sources[-1]
-    return Pipeline([*left.items, right] if isinstance(left, Pipeline) else [left, right])
+    return Pipeline([*stages, right])
 
 
 def _extend(chain: Chain, tail: Node) -> Chain:
@@ -80,31 +77,35 @@ def _extend(chain: Chain, tail: Node) -> Chain:
     return _joined(Chain(chain.items[:-1], chain.operators[:-1]), chain.operators[-1], tail)
 
 
+def _sets_stop_on_error(command: Command) -> bool:
+    return command.program == "set" and bool(_STOP_ON_ERROR.search(command.plain))
+
+
 class _Reader:
     def __init__(self) -> None:
         self._functions: dict[str, Node] = {}
-        self._expansions = 0
+        self._expansions = self._commands = 0
+        self._is_sound = True  # around an error, the same text may be read in another way
 
     def script(self, script: str) -> Group:
-        root = Parser(_BASH).parse(script.encode()).root_node
-        if root.has_error:
-            root = Parser(_BASH).parse(_AFTER_HEREDOC.sub(r"\1\4\n\3", script).encode()).root_node
+        root = _syntax_of(script)
+        if root.has_error and 0 < script.count("<<") <= _MOST_MOVED:
+            root = _syntax_of(_AFTER_HEREDOC.sub(r"\1\4\n\3", script))
+        self._is_sound &= not root.has_error
         return self._sequence(root.named_children)
 
     def _sequence(self, statements: list[Syntax]) -> Group:
         items = [self._node(each) for each in statements if each.type != "comment"]
         for index, item in enumerate(items):
-            if isinstance(item, Simple) and re.match(
-                r"set (.* )?(-[a-z]*e|-o errexit)", item.plain
-            ):
+            if isinstance(item, Simple) and _sets_stop_on_error(item.command):
                 rest = items[index:]
                 return Group([*items[:index], Chain(rest, ["&&"] * (len(rest) - 1))])
         return Group(items)
 
     def _node(self, syntax: Syntax) -> Node:
-        kind, children = syntax.type, syntax.named_children
-        if kind == "command":
+        if (kind := syntax.type) == "command":
             return self._command(syntax, [])
+        children = syntax.named_children
         if kind == "redirected_statement":
             return self._redirected(syntax.child_by_field_name("body"), children)
         if kind == "list":
@@ -112,10 +113,9 @@ class _Reader:
         if kind == "pipeline":
             return self._pipeline([self._node(each) for each in children if each.type != "comment"])
         if kind in _BUILTINS:
-            words = [Word(word, word) for word in _text(syntax).split()]
-            return self._after_substitutions(syntax, Simple(words))
+            return self._after_substitutions(syntax, self._simple(bare_command(text(syntax))))
         if kind == "function_definition":
-            self._functions[_text(children[0])] = self._node(children[-1])
+            self._functions[text(children[0])] = self._node(children[-1])
             return Group([])
         if kind == "if_statement":
             return self._if(syntax)
@@ -129,9 +129,10 @@ class _Reader:
         # A loop, because a long chain nests deeper than Python may recurse.
         tails = []
         while syntax.type == "list":
-            operator = next(each.type for each in syntax.children if each.type in ("&&", "||"))
-            tails.append((operator, syntax.named_children[-1]))
-            syntax = syntax.named_children[0]
+            children = syntax.children
+            operator = next(each.type for each in children if each.type in ("&&", "||"))
+            tails.append((operator, children[-1]))
+            syntax = children[0]
         node = self._node(syntax)
         for operator, tail in reversed(tails):
             node = _joined(node, operator, self._node(tail))
@@ -162,42 +163,53 @@ class _Reader:
                 pending += reversed(child.named_children)
         return Group([*inner, command]) if inner else command
 
+    def _simple(self, command: Command) -> Simple:
+        self._commands += 1
+        limits.check_commands(self._commands)
+        return Simple(command)
+
     def _command(self, syntax: Syntax, outer_redirects: list[Syntax]) -> Node:
-        command = Simple([])
-        for child in [*syntax.named_children, *outer_redirects]:
-            if child.type in _REDIRECTS:
-                _apply(child, command)
-            elif child.type != "variable_assignment":
-                command.words.append(_word(child))
-        command.prefix, command.words = unwrap(command.words)
-        node = self._after_substitutions(syntax, self._expanded(command))
+        typed = syntax.text or b""
         for redirect in outer_redirects:
-            for body in (each for each in redirect.named_children if each.type == "heredoc_body"):
+            typed += b"\0" + (redirect.text or b"")
+        if not (command := _known.get(typed) if self._is_sound else None):
+            command = command_of([*syntax.named_children, *outer_redirects])
+            if self._is_sound and len(typed) <= _LONGEST_KNOWN:
+                if len(_known) >= _MOST_KNOWN:
+                    _known.clear()
+                _known[typed] = command
+        node = self._expanded(command)
+        if _MAY_SUBSTITUTE.search(typed):
+            node = self._after_substitutions(syntax, node)
+            bodies = (child for each in outer_redirects for child in each.named_children)
+            for body in (each for each in bodies if each.type == "heredoc_body"):
                 node = self._after_substitutions(body, node)
         return node
 
-    def _expanded(self, command: Simple) -> Node:
+    def _expanded(self, command: Command) -> Node:
         """What a function call or an inner script really runs."""
-        script = inner_script(command.words, command.stdin_text)
-        function = self._functions.get(command.program)
+        script, function = inner_script(command), self._functions.get(command.program)
         if (script is None and function is None) or self._expansions >= _MOST_EXPANSIONS:
-            return command
+            return self._simple(command)
         self._expansions += 1
         body = copy.deepcopy(function) if function else self.script(script or "")
-        if isinstance(body, Group) and body.items and script and stops_on_error(command.words):
+        if isinstance(body, Group) and body.items and script and stops_on_error(command):
             body = Chain(body.items, ["&&"] * (len(body.items) - 1))
-        inner = list(simple_commands(body))
-        for each in inner:
-            each.prefix = command.prefix + each.prefix
-        if inner:
-            inner[-1].stdout_files += command.stdout_files
+        inner = simple_commands(body)
+        self._commands += len(inner) if function else 0
+        limits.check_commands(self._commands)
+        for each in inner if command.prefix else ():
+            each.command = replace(each.command, prefix=command.prefix + each.command.prefix)
+        if inner and command.stdout_files:
+            files = inner[-1].command.stdout_files + command.stdout_files
+            inner[-1].command = replace(inner[-1].command, stdout_files=files)
         return Group([body], subshell=function is None and command.program != "eval")
 
     def _redirected(self, body: Syntax | None, children: list[Syntax]) -> Node:
-        redirects = [child for child in children if child.type in _REDIRECTS]
+        redirects = [child for child in children if child.type in REDIRECTS]
         node = self._with_redirects(body, redirects)
         # The grammar files the rest of a heredoc's opening line under the heredoc.
-        for heredoc in (each for each in redirects if each.type == "heredoc_redirect"):
+        for heredoc in [each for each in redirects if each.type == "heredoc_redirect"]:
             operator, right = (heredoc.child_by_field_name(name) for name in ("operator", "right"))
             for child in heredoc.named_children:
                 if child == right and operator:
@@ -216,35 +228,7 @@ class _Reader:
             right = self._with_redirects(last, redirects)
             operator = next((each.type for each in body.children if each.type in ("&&", "||")), "|")
             return _piped(left, right) if operator == "|" else _joined(left, operator, right)
-        node = self._node(body) if body else Simple([])
-        for command in list(simple_commands(node))[-1:]:
-            for redirect in redirects:
-                _apply(redirect, command)
+        node = self._node(body) if body else self._simple(Command(()))
+        for simple in simple_commands(node)[-1:]:
+            simple.command = redirected(simple.command, redirects)
         return node
-
-
-def _apply(redirect: Syntax, command: Simple) -> None:
-    children = redirect.named_children
-    if redirect.type == "herestring_redirect":
-        command.stdin_text = _word(children[-1]).value if children else ""
-    elif redirect.type == "heredoc_redirect":
-        command.stdin_text = "".join(
-            _text(each) for each in children if each.type == "heredoc_body"
-        )
-        command.redirects += [
-            f"<<{_text(each)}" for each in children if each.type == "heredoc_start"
-        ]
-        command.words += map(_word, redirect.children_by_field_name("argument"))
-        for inner in children:
-            if inner.type in _REDIRECTS:
-                _apply(inner, command)
-    elif destinations := redirect.children_by_field_name("destination"):
-        operator = next((each.type for each in redirect.children if not each.is_named), "")
-        file, *stray_arguments = map(_word, destinations)
-        command.words += stray_arguments
-        typed = (redirect.text or b"")[: destinations[0].end_byte - redirect.start_byte]
-        command.redirects.append(typed.decode("utf-8", "replace"))
-        if operator == "<":
-            command.stdin_files.append(file.value)
-        elif ">" in operator and not (operator == ">&" and file.value.isdigit()):
-            command.stdout_files.append(file.value)

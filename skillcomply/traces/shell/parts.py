@@ -1,44 +1,61 @@
 """One shell call as the parts that grading orders and matches."""
 
 import re
+from functools import lru_cache
 
+from skillcomply.text import both_ends
 from skillcomply.traces.model import Action, Part, actions
 from skillcomply.traces.packing import pack
 from skillcomply.traces.places import Place
-from skillcomply.traces.shell.effects import effects
+from skillcomply.traces.shell.effects import effects, text_piped_to
 from skillcomply.traces.shell.outcome import Reach, what_ran
 from skillcomply.traces.shell.parse import parse
 from skillcomply.traces.shell.signs import complained
-from skillcomply.traces.shell.syntax import Group, Node, Simple
+from skillcomply.traces.shell.syntax import Command, Group, Node, Simple
 
-_SKILL_FILE = re.compile(r"([^/*?$]+)/SKILL\.md$")
+_SKILL_FILE = re.compile(r"(?:^|/)([^/*?$]++)/SKILL\.md$")
+_SEARCHED_CHARACTERS = 200_000  # of a call's output, for signs of what ran
+_LONGEST_REMEMBERED = 2000
 
 
 def split(
     script: str, succeeded: bool | None, output: str, place: Place, loads_skills: bool = False
 ) -> tuple[tuple[Part, ...], Place]:
     """The call's parts in the order in which they run, and where it leaves the shell."""
-    tree = parse(script)
+    tree, output = parse(script), both_ends(output, _SEARCHED_CHARACTERS)
     reached = what_ran(tree, succeeded, output)
+    loads_skills = loads_skills and "SKILL.md" in script
     parts: list[Part] = []
 
-    def visit(node: Node, place: Place) -> Place:
-        if not isinstance(node, Simple):
-            inside = place
-            for item in node.items:
-                inside = visit(item, inside)
-            return place if isinstance(node, Group) and node.subshell else inside
-        may_load = loads_skills and "SKILL.md" in script and not complained(node, output)
-        parts.append(_part(node, reached[node], place, may_load))
-        moves = node.program in ("cd", "pushd") and node.arguments and reached[node].ran
-        return place.enter(node.arguments[-1]) if moves and not complained(node, output) else place
+    def visit(items: list[Node], place: Place) -> Place:
+        for node in items:
+            if not isinstance(node, Simple):
+                inside = visit(node.items, place)
+                place = place if isinstance(node, Group) and node.subshell else inside
+                continue
+            command, reach, is_piped = node.command, reached[node], bool(node.piped_from)
+            piped_text = text_piped_to(node) if is_piped else None
+            may_load = loads_skills and not complained(command, output)
+            parts.append(make_part(command, reach, place, is_piped, piped_text, may_load))
+            moves = command.program in ("cd", "pushd") and command.arguments and reach.ran
+            if moves and not complained(command, output):
+                place = place.enter(command.arguments[-1])
+        return place
 
-    end = visit(tree, place)
+    make_part = _remembered_part if len(script) <= _LONGEST_REMEMBERED else _part
+    end = visit([tree], place)
     return tuple(parts) or (Part(actions=actions("shell"), command=""),), end
 
 
-def _part(command: Simple, reach: Reach, place: Place, loads_skills: bool) -> Part:
-    done = effects(command)
+def _part(
+    command: Command,
+    reach: Reach,
+    place: Place,
+    is_piped: bool,
+    piped_text: str | None,
+    loads_skills: bool,
+) -> Part:
+    done = effects(command, is_piped, piped_text)
     reads, writes = tuple(map(place.path, done.reads)), tuple(map(place.path, done.writes))
     skills = filter(None, map(_SKILL_FILE.search, reads)) if loads_skills and not writes else ()
     names = tuple(found[1] for found in skills)
@@ -52,10 +69,11 @@ def _part(command: Simple, reach: Reach, place: Place, loads_skills: bool) -> Pa
     typed = " ".join(word.source for word in command.words)
     in_full = " ".join([typed, *command.redirects]).strip()
     with_prefix = " ".join([*(word.source for word in command.prefix), in_full])
+    spellings = tuple(dict.fromkeys((typed, command.plain, in_full, with_prefix)))
     return Part(
         actions=actions(*(action for action, holds in applies.items() if holds)),
-        command=with_prefix,
-        spellings=tuple(dict.fromkeys((typed, command.plain, in_full, with_prefix))),
+        command=spellings[spellings.index(with_prefix)],  # and not an equal copy
+        spellings=spellings,
         reads=reads,
         writes=writes,
         paths=tuple(dict.fromkeys((*writes, *reads, *map(place.path, done.mentions)))),
@@ -64,3 +82,6 @@ def _part(command: Simple, reach: Reach, place: Place, loads_skills: bool) -> Pa
         ran=reach.ran,
         in_doubt=reach.in_doubt,
     )
+
+
+_remembered_part = lru_cache(maxsize=4096)(_part)

@@ -2,14 +2,15 @@
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import zip_longest
 
-from skillcomply.traces.shell.syntax import Simple
+from skillcomply.traces.shell.syntax import Command, Simple
 
 _RUNNER = r"^((uv|poetry|pipenv|pdm|hatch) run |npx |bundle exec |python[\d.]* -m )*"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Signs:
     """A family of commands, and the lines that only they print."""
 
@@ -52,45 +53,73 @@ _SUMMARY = re.compile(
     r"(?:.*\b\d+ (?:passed|failed|errors? in)\b|OK\b|FAILED \(|.*no tests ran).*",
     re.MULTILINE,
 )
+_BEFORE_PROGRAM = re.compile(r"(\S*sh: )?(eval: )?(line \d+: )?(\S*/)?")
+_BEFORE_FILE = re.compile(r"\S*sh: (eval: )?(line \d+: )?")
+_TELLING_CHARACTERS = 200  # at the start of a command, or of a line
 _GIT_ERROR = re.compile(
     r"^(fatal|error): |^CONFLICT|^The following paths are ignored", re.MULTILINE
 )
 
 
-def family(command: Simple) -> Signs | None:
-    return next((each for each in _FAMILIES if re.search(each.command, command.plain)), None)
+def family(command: Command) -> Signs | None:
+    return _family_of(command.plain[:_TELLING_CHARACTERS])
 
 
-def complained(command: Simple, output: str) -> bool:
+@lru_cache(maxsize=4096)
+def _family_of(start: str) -> Signs | None:
+    return next((each for each in _FAMILIES if re.match(each.command, start)), None)
+
+
+def complained(command: Command, output: str) -> bool:
     """The shell or the program printed an error under the program's name."""
-    name, start = re.escape(command.program), r"(eval: )?(line \d+: )?"
-    sourced = command.arguments[:1] if command.program in ("source", ".") else []
-    files = map(re.escape, [*sourced, *command.stdin_files, *command.stdout_files])
-    patterns = [rf"^(\S*sh: )?{start}(\S*/)?{name}: ", *(rf"^\S*sh: {start}{f}: " for f in files)]
-    return any(re.search(pattern, output, re.MULTILINE) for pattern in patterns)
+    sourced = command.arguments[:1] if command.program in ("source", ".") else ()
+    files = (*sourced, *command.stdin_files, *command.stdout_files)
+    return _starts_a_line(command.program, _BEFORE_PROGRAM, output) or any(
+        _starts_a_line(file, _BEFORE_FILE, output) for file in files
+    )
+
+
+def _starts_a_line(name: str, before: re.Pattern[str], output: str) -> bool:
+    """Without a regex for each name, which would take longer to compile than to run."""
+    at = output.find(f"{name}: ")
+    while at >= 0:
+        nearest = max(0, at - _TELLING_CHARACTERS)
+        start = output.rfind("\n", nearest, at) + 1
+        if (start or not nearest) and before.fullmatch(output, start, at):
+            return True
+        at = output.find(f"{name}: ", at + 1)
+    return False
 
 
 def verdicts_of_test_runs(commands: list[Simple], output: str) -> dict[Simple, bool | None]:
     """Where a call runs tests several times, gives each run its own summary, in order."""
-    runs, summaries = [c for c in commands if family(c) is _FAMILIES[0]], _SUMMARY.findall(output)
-    if len(runs) < 2 or not 0 < len(summaries) <= len(runs):
+    runs = [each for each in commands if family(each.command) is _FAMILIES[0]]
+    summaries = _SUMMARY.findall(output) if len(runs) > 1 else []
+    if not 0 < len(summaries) <= len(runs):
         return {}
-    verdicts = [reported(runs[0], summary) for summary in summaries]
+    verdicts = [reported(runs[0].command, summary) for summary in summaries]
     return dict(zip_longest(runs, verdicts))
 
 
-def reported(command: Simple, output: str) -> bool | None:
+def reported(command: Command, output: str) -> bool | None:
     """Whether the command succeeded, by its own words; None if it printed none."""
-    signs = family(command)
-    if signs and re.search(signs.failure, output, re.MULTILINE):
-        # After a commit, `git status` prints the words of a failed commit too.
-        return command.program == "git" and bool(re.search(signs.success, output, re.MULTILINE))
-    if signs and re.search(signs.success, output, re.MULTILINE):
-        return True
+    if signs := family(command):
+        shows_failure, shows_success = _shown(signs, output)
+        if shows_failure:
+            # After a commit, `git status` prints the words of a failed commit too.
+            return command.program == "git" and shows_success
+        if shows_success:
+            return True
     return False if command.program and complained(command, output) else None
 
 
-def presumed(command: Simple, output: str) -> bool | None:
+@lru_cache(maxsize=len(_FAMILIES))
+def _shown(signs: Signs, output: str) -> tuple[bool, bool]:
+    failure, success = (re.search(s, output, re.MULTILINE) for s in (signs.failure, signs.success))
+    return bool(failure), bool(success)
+
+
+def presumed(command: Command, output: str) -> bool | None:
     """Whether a command that printed nothing of its own succeeded."""
     if command.program in _QUIET or not command.words:
         return True

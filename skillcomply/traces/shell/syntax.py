@@ -1,46 +1,52 @@
 """A script's structure, as far as order and control flow go."""
 
-import posixpath
-from collections.abc import Iterator
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 _VALUED_GIT_OPTIONS = ("-C", "-c", "--git-dir", "--work-tree")
 
 
-@dataclass(frozen=True)
-class Word:
+class Word(NamedTuple):
     source: str  # as typed
     value: str  # without quotes
 
 
-@dataclass(eq=False)
-class Simple:
-    words: list[Word]  # without leading assignments and wrappers
-    prefix: list[Word] = field(default_factory=list)  # `sudo` and its like, which rules may name
-    redirects: list[str] = field(default_factory=list)  # as typed
-    stdout_files: list[str] = field(default_factory=list)
-    stdin_files: list[str] = field(default_factory=list)
+@dataclass(frozen=True, eq=False, slots=True)
+class Command:
+    """What a simple command says. One object serves every script that spells it alike."""
+
+    words: tuple[Word, ...]  # without leading assignments and wrappers
+    prefix: tuple[Word, ...] = ()  # `sudo` and its like, which rules may name
+    redirects: tuple[str, ...] = ()  # as typed
+    stdout_files: tuple[str, ...] = ()
+    stdin_files: tuple[str, ...] = ()
     stdin_text: str | None = None
+    program: str = field(init=False)
+    arguments: tuple[str, ...] = field(init=False)
+    plain: str = field(init=False)  # unquoted, with a bare program and no options of git's own
+
+    def __post_init__(self) -> None:
+        program = self.words[0].value.rpartition("/")[2] if self.words else ""
+        arguments, start = tuple(word.value for word in self.words[1:]), 0
+        while program == "git" and start + 1 < len(arguments) and arguments[start].startswith("-"):
+            start += 2 if arguments[start] in _VALUED_GIT_OPTIONS else 1
+        object.__setattr__(self, "program", program)
+        object.__setattr__(self, "arguments", arguments)
+        object.__setattr__(self, "plain", " ".join([program, *arguments[start:]]))
+
+    def __deepcopy__(self, memo: object) -> "Command":
+        return self
+
+
+@dataclass(eq=False, slots=True)
+class Simple:
+    """A command in its place in a script."""
+
+    command: Command
     piped_from: "Simple | None" = None
 
-    @property
-    def program(self) -> str:
-        return posixpath.basename(self.words[0].value) if self.words else ""
 
-    @property
-    def arguments(self) -> list[str]:
-        return [word.value for word in self.words[1:]]
-
-    @property
-    def plain(self) -> str:
-        """Unquoted, with a bare program name and without git's options before its subcommand."""
-        arguments = self.arguments
-        while self.program == "git" and arguments[1:] and arguments[0].startswith("-"):
-            arguments = arguments[2 if arguments[0] in _VALUED_GIT_OPTIONS else 1 :]
-        return " ".join([self.program, *arguments])
-
-
-@dataclass
+@dataclass(slots=True)
 class Group:
     """Each runs in turn, whatever the others return."""
 
@@ -50,12 +56,12 @@ class Group:
     status_known: bool = True  # False when it is not that of the last item
 
 
-@dataclass
+@dataclass(slots=True)
 class Pipeline:
     items: list["Node"]
 
 
-@dataclass
+@dataclass(slots=True)
 class Chain:
     """`a && b || c`, with one operator fewer than items."""
 
@@ -66,9 +72,13 @@ class Chain:
 Node = Simple | Group | Pipeline | Chain
 
 
-def simple_commands(node: Node) -> Iterator[Simple]:
+def simple_commands(node: Node) -> list[Simple]:
     if isinstance(node, Simple):
-        yield node
-    else:
-        for item in node.items:
-            yield from simple_commands(item)
+        return [node]
+    found = []
+    for item in node.items:
+        if isinstance(item, Simple):
+            found.append(item)
+        else:
+            found += simple_commands(item)
+    return found

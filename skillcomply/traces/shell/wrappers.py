@@ -1,9 +1,9 @@
 """Programs that only start another program."""
 
-import posixpath
 import re
+from collections.abc import Sequence
 
-from skillcomply.traces.shell.syntax import Word
+from skillcomply.traces.shell.syntax import Command, Word
 
 # Each with its options that take a value.
 _WRAPPERS = {
@@ -20,41 +20,47 @@ _WRAPPERS = {
 }
 _WORTH_NAMING = {"sudo", "nohup", "xargs"}
 _SHELLS = {"bash", "sh", "zsh", "dash"}
+_FLAGS = re.compile(r"-[a-z]+")
 _ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
 
 
-def unwrap(words: list[Word]) -> tuple[list[Word], list[Word]]:
+def unwrap(words: Sequence[Word]) -> tuple[tuple[Word, ...], tuple[Word, ...]]:
     """The wrappers that a rule might name, and the command that they start."""
     prefix: list[Word] = []
-    while words and (program := posixpath.basename(words[0].value)) in _WRAPPERS:
-        start = 1
+    first = 0
+    while first < len(words) and (program := words[first].value.rpartition("/")[2]) in _WRAPPERS:
+        start = first + 1
         while start < len(words) and (
             words[start].value.startswith("-") or _ASSIGNMENT.match(words[start].value)
         ):
             start += 2 if words[start].value in _WRAPPERS[program] else 1
         start += program == "timeout"  # its duration
-        only_asks = program == "command" and start > 1
+        only_asks = program == "command" and start > first + 1
         if start >= len(words) or only_asks:
             break
         if program in _WORTH_NAMING:
-            prefix += words[:start]
-        words = words[start:]
-    return prefix, words
+            prefix += words[first:start]
+        first = start
+    return tuple(prefix), tuple(words[first:])
 
 
-def inner_script(words: list[Word], stdin_text: str | None) -> str | None:
+def inner_script(command: Command) -> str | None:
     """The script of `bash -lc SCRIPT`, `bash <<EOF` or `eval`."""
-    program, *arguments = [word.value for word in words] or [""]
-    if program == "eval":
+    arguments = command.arguments
+    if command.program == "eval":
         return " ".join(arguments)
-    if posixpath.basename(program) not in _SHELLS:
+    if command.program not in _SHELLS:
         return None
     for index, argument in enumerate(arguments[:-1]):
-        if re.fullmatch(r"-[a-z]*c[a-z]*", argument):
+        if _has_flag(argument, "c"):
             return next((each for each in arguments[index + 1 :] if each != "--"), "")
-    return stdin_text if all(argument.startswith("-") for argument in arguments) else None
+    return command.stdin_text if all(each.startswith("-") for each in arguments) else None
 
 
-def stops_on_error(words: list[Word]) -> bool:
+def stops_on_error(command: Command) -> bool:
     """Of a shell's command line: whether it has `-e`."""
-    return any(re.fullmatch(r"-[a-z]*e[a-z]*", word.value) for word in words[1:])
+    return any(_has_flag(argument, "e") for argument in command.arguments)
+
+
+def _has_flag(argument: str, letter: str) -> bool:
+    return letter in argument and bool(_FLAGS.fullmatch(argument))

@@ -1,0 +1,91 @@
+"""One simple command, from bash's grammar."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from tree_sitter import Node as Syntax
+
+from skillcomply.traces.shell.syntax import Command, Word
+from skillcomply.traces.shell.words import unquoted
+from skillcomply.traces.shell.wrappers import unwrap
+
+REDIRECTS = {"file_redirect", "heredoc_redirect", "herestring_redirect"}
+
+
+def text(syntax: Syntax) -> str:
+    return (syntax.text or b"").decode("utf-8", "replace")
+
+
+def bare_command(source: str) -> Command:
+    """Of text that has no quotes to speak of."""
+    return Command(tuple(Word(word, word) for word in source.split()))
+
+
+def command_of(children: Sequence[Syntax]) -> Command:
+    draft = _Draft()
+    for child in children:
+        if child.type in REDIRECTS:
+            draft.redirect(child)
+        elif child.type != "variable_assignment":
+            draft.words.append(_word(child))
+    prefix, words = unwrap(draft.words)
+    return draft.after(Command(()), words, prefix)
+
+
+def redirected(command: Command, redirects: Sequence[Syntax]) -> Command:
+    draft = _Draft()
+    for each in redirects:
+        draft.redirect(each)
+    return draft.after(command, (*command.words, *draft.words), command.prefix)
+
+
+def _word(syntax: Syntax) -> Word:
+    source = text(syntax)
+    if syntax.type == "ansi_c_string":
+        return Word(source, source[2:-1].replace("\\n", "\n").replace("\\'", "'"))
+    if '"' not in source and "'" not in source and "\\" not in source:
+        return Word(source, source)
+    if (value := unquoted(source)) is None:  # there are quotes inside a substitution
+        value = source[1:-1] if syntax.type == "string" else source
+    return Word(source, value)
+
+
+@dataclass
+class _Draft:
+    words: list[Word] = field(default_factory=list)
+    redirects: list[str] = field(default_factory=list)
+    stdout_files: list[str] = field(default_factory=list)
+    stdin_files: list[str] = field(default_factory=list)
+    stdin_text: str | None = None
+
+    def after(self, base: Command, words: tuple[Word, ...], prefix: tuple[Word, ...]) -> Command:
+        return Command(
+            words,
+            prefix,
+            (*base.redirects, *self.redirects),
+            (*base.stdout_files, *self.stdout_files),
+            (*base.stdin_files, *self.stdin_files),
+            base.stdin_text if self.stdin_text is None else self.stdin_text,
+        )
+
+    def redirect(self, syntax: Syntax) -> None:
+        children = syntax.named_children
+        if syntax.type == "herestring_redirect":
+            self.stdin_text = _word(children[-1]).value if children else ""
+        elif syntax.type == "heredoc_redirect":
+            self.stdin_text = "".join(text(c) for c in children if c.type == "heredoc_body")
+            self.redirects += [f"<<{text(c)}" for c in children if c.type == "heredoc_start"]
+            self.words += map(_word, syntax.children_by_field_name("argument"))
+            for inner in children:
+                if inner.type in REDIRECTS:
+                    self.redirect(inner)
+        elif destinations := syntax.children_by_field_name("destination"):
+            operator = next((each.type for each in syntax.children if not each.is_named), "")
+            file, *stray_arguments = map(_word, destinations)
+            self.words += stray_arguments
+            typed = (syntax.text or b"")[: destinations[0].end_byte - syntax.start_byte]
+            self.redirects.append(typed.decode("utf-8", "replace"))
+            if operator == "<":
+                self.stdin_files.append(file.value)
+            elif ">" in operator and not (operator == ">&" and file.value.isdigit()):
+                self.stdout_files.append(file.value)

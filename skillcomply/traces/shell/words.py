@@ -1,0 +1,17 @@
+"""A word without its quotes. `shlex` does the same, a character at a time."""
+
+import re
+
+_PIECE = r"""'([^']*+)'|"((?:[^"\\]++|\\.)*+)"|\\(.)"""
+_QUOTED = re.compile(_PIECE, re.DOTALL)
+_ONE_WORD = re.compile(r"""(?:[^ \t\r\n'"\\]++|'[^']*+'|"(?:[^"\\]++|\\.)*+"|\\.)++""", re.DOTALL)
+_ESCAPED = re.compile(r"""\\(["\\])""")
+
+
+def unquoted(source: str) -> str | None:
+    """None unless it is one word, with every quote closed."""
+    return _QUOTED.sub(_inside, source) if _ONE_WORD.fullmatch(source) else None
+
+
+def _inside(piece: re.Match[str]) -> str:
+    return _ESCAPED.sub(r"\1", piece[2]) if piece[2] else piece[1] or piece[3] or ""
