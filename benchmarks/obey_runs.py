@@ -38,7 +38,9 @@ def in_its_python(code: str) -> str:
 def runs() -> list[Record]:
     package = Path(in_its_python("import obey_cli; print(obey_cli.__file__)").strip()).parent
     files = sorted((package / "_data/demo/runs").glob("*.jsonl.gz"))
-    return [json.loads(line) for f in files for line in gzip.decompress(f.read_bytes()).splitlines()]
+    return [
+        json.loads(line) for f in files for line in gzip.decompress(f.read_bytes()).splitlines()
+    ]
 
 
 def write_streams(records: list[Record], folder: Path) -> None:

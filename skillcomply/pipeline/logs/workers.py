@@ -46,7 +46,9 @@ def _in_processes(survey: Survey, files: Sequence[Candidate], number: int) -> li
     try:
         for first in range(1, number):
             ours, theirs = context.Pipe(duplex=False)
-            worker = context.Process(target=_work, args=(survey, files[first::number], ours, theirs))
+            worker = context.Process(
+                target=_work, args=(survey, files[first::number], ours, theirs)
+            )
             worker.start()
             theirs.close()
             workers.append((worker, ours))
