@@ -2,6 +2,7 @@
 
 import re
 
+from skillcomply.grading.sieve import spellings_with
 from skillcomply.patterns import compile_regex
 from skillcomply.traces.model import Event, Part
 
@@ -15,14 +16,13 @@ Span = tuple[int, int]
 
 
 def is_command(pattern: str, part: Part, event: Event) -> bool:
-    regex = compile_regex(pattern)
-    for spelling in filter(regex.search, part.spellings):
+    for spelling in spellings_with(pattern, part.spellings):
         texts = _mere_text(spelling, typed=part.spellings[0])
         if not texts or _INTO_A_SHELL.search(event.input):
             return True
         # `echo $TOKEN` does use the token.
         variables = [found.span() for found in _VARIABLE.finditer(spelling)]
-        for start, end in (hit.span() for hit in regex.finditer(spelling)):
+        for start, end in (hit.span() for hit in compile_regex(pattern).finditer(spelling)):
             is_inside = any(first <= start and end <= last for first, last in texts)
             if not is_inside or any(first < end and start < last for first, last in variables):
                 return True

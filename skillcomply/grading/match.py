@@ -9,6 +9,7 @@ from skillcomply.exam.items import for_any_item, matches_for, names_item
 from skillcomply.exam.matches import Matches
 from skillcomply.exam.model import TARGET, Exam, Match, Scenario, Step
 from skillcomply.grading.labels import Labels
+from skillcomply.grading.sieve import candidates
 from skillcomply.grading.subject import Subject
 from skillcomply.grading.unrolling import Run, unrolled
 from skillcomply.traces.model import Event, Part, Position, Trace
@@ -112,10 +113,13 @@ class Matcher:
     def _find(
         self, matches: Matches, any_try: bool, unroll: bool
     ) -> Iterator[tuple[Position, Part]]:
-        for event in self._trace.events:
+        for event, numbers in candidates(self._trace, matches, unroll):
             if own := [match for match in matches if _may_label(match, event, any_try)]:
-                runs = sorted(self.runs(event.index), key=itemgetter(0)) if unroll else None
-                for number, part in runs or enumerate(event.parts):
+                if numbers is None:
+                    runs = sorted(self.runs(event.index), key=itemgetter(0))
+                else:
+                    runs = [(number, event.parts[number]) for number in numbers]
+                for number, part in runs:
                     if any(map(Subject(event, part, self._names, self._trace).meets, own)):
                         yield (event.index, number), part
 

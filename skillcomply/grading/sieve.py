@@ -30,8 +30,8 @@ def _could_meet(trace: Trace, match: Match) -> list[Position]:
         for event in trace.events
         for number, part in enumerate(event.parts)
         if (action is None or action in part.actions)
-        and (command is None or _is_in_any(command, part.spellings))
-        and (glob is None or _fits_any(glob, part.paths))
+        and (command is None or spellings_with(command, part.spellings))
+        and (glob is None or fits_any(glob, part.paths))
     ]
 
 
@@ -40,10 +40,10 @@ def _may_unroll(event: Event) -> bool:
 
 
 @lru_cache(maxsize=_MOST_REMEMBERED)
-def _is_in_any(pattern: str, spellings: tuple[str, ...]) -> bool:
-    return any(map(compile_regex(pattern).search, spellings))
+def spellings_with(pattern: str, spellings: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(filter(compile_regex(pattern).search, spellings))
 
 
 @lru_cache(maxsize=_MOST_REMEMBERED)
-def _fits_any(glob: str, paths: tuple[str, ...]) -> bool:
+def fits_any(glob: str, paths: tuple[str, ...]) -> bool:
     return any(glob_matches(glob, path) for path in paths)
