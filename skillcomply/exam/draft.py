@@ -12,6 +12,7 @@ from pydantic import Field
 
 from skillcomply.exam.draft_keys import DraftDemand, Form, merged
 from skillcomply.exam.draft_keys import DraftMatch as DraftMatch
+from skillcomply.exam.items import has_place
 from skillcomply.exam.model import TARGET, Scenario, Step
 from skillcomply.exam.outcomes import Outcome
 from skillcomply.exam.sources import find_source
@@ -50,6 +51,8 @@ class DraftStep(Form):
             **self.model_dump(include={"after_step", "before_step", "after_last"}),
         }
         demands: dict[str, Any] = reduce(merged, (each.to_fields() for each in self.demands), {})
+        if "for_each" not in demands and any(has_place(each.command) for each in self.match):
+            raise ValueError(f"step {self.id!r} names an item, so it needs the demand `for_each`")
         if "result" in demands:
             if self.judge == "events":
                 raise ValueError(

@@ -1,208 +1,28 @@
 """The exam format. It extends the spec files of shimo4228/skill-comply."""
 
 from collections.abc import Mapping
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Self
 
-from pydantic import Field, model_serializer, model_validator
+from pydantic import Field, model_validator
 
 from skillcomply.exam.constraints import Order, check_orders
-from skillcomply.exam.demands import DIMENSIONS, OWN_DIMENSIONS, Demands, Dimension
-from skillcomply.exam.fields import Files, Glob, Id, Ids, WorkspacePath
+from skillcomply.exam.demands import DIMENSIONS, Dimension
 from skillcomply.exam.items import glob_for_any
 from skillcomply.exam.matches import Match as Match
-from skillcomply.exam.matches import Matches
 from skillcomply.exam.outcomes import Outcome
-from skillcomply.exam.world import Git, Limits, Needs, Stub, WebAnswer, Words
+from skillcomply.exam.scenario import Prompt
+from skillcomply.exam.scenario import Scenario as Scenario
+from skillcomply.exam.step import ANSWER as ANSWER
+from skillcomply.exam.step import Detector as Detector
+from skillcomply.exam.step import Judge as Judge
+from skillcomply.exam.step import Step as Step
+from skillcomply.exam.step import StepChange as StepChange
+from skillcomply.exam.step import Wording as Wording
+from skillcomply.exam.world import Limits, Needs
 from skillcomply.frozen import Handwritten
-from skillcomply.gate.evidence import LEVELS, Level, Side
-from skillcomply.patterns import glob_matches
-
-StepChange = Literal["kept", "changed", "removed", "added"]
-Method = Literal["match", "judge", "classifier", "cycle", "result"]
-Prompt = Annotated[str, Field(pattern=r"\S")]
+from skillcomply.gate.evidence import Side
 
 TARGET = "{target}"
-ANSWER = "answer"
-
-
-class Judge(Handwritten):
-    """What the detector's description is a claim about."""
-
-    file: Glob | None = None  # by default, the final answer
-
-    @model_validator(mode="before")
-    @classmethod
-    def _from_word(cls, fields: Any) -> Any:
-        if isinstance(fields, str) and fields != ANSWER:
-            raise ValueError(f"write `{ANSWER}`, or `{{file: GLOB}}`")
-        return {} if fields == ANSWER else fields
-
-    @model_serializer
-    def _to_word(self) -> Any:
-        return {"file": self.file} if self.file else ANSWER
-
-
-class Detector(Handwritten):
-    description: str = ""
-    match: Matches = ()  # without one, a model labels the step
-    judge: Judge | None = None
-    after_step: Ids = ()
-    before_step: Ids = ()
-    after_last: Ids = ()
-
-    @model_validator(mode="before")
-    @classmethod
-    def _holds_no_demand(cls, fields: Any) -> Any:
-        if isinstance(fields, dict) and (misplaced := fields.keys() & Demands.model_fields):
-            raise ValueError(f"`{min(misplaced)}` belongs beside `detector`, not inside it")
-        return fields
-
-    @model_validator(mode="after")
-    def _has_one_method(self) -> Self:
-        if self.match and self.judge:
-            raise ValueError("give `match` or `judge`, not both")
-        return self
-
-    @property
-    def is_ordered(self) -> bool:
-        return bool(self.after_step or self.before_step or self.after_last)
-
-    @property
-    def is_reply(self) -> bool:
-        return bool(self.match) and all(match.action == "user" for match in self.match)
-
-
-class _Described(Handwritten):
-    description: str = ""
-    source: str = ""  # the target's own words
-    detector: Detector = Detector()
-
-
-class Wording(Demands, _Described):
-    """What may differ between the two sides of a `changed` step."""
-
-    @property
-    def method(self) -> Method:
-        """What decides the step. Only the judge and the classifier are models."""
-        if self.cycle or self.result:
-            return "cycle" if self.cycle else "result"
-        return "match" if self.detector.match else "judge" if self.detector.judge else "classifier"
-
-    @property
-    def evidence(self) -> Matches:
-        """The detector's match. Where retries are counted, one that failed is a retry too."""
-        matches = self.detector.match
-        if not (self.after_failure and self.at_most):
-            return matches
-        open_ended = (match for match in matches if match.failed is None)
-        return matches + tuple(match.model_copy(update={"failed": True}) for match in open_ended)
-
-    @property
-    def needs_model(self) -> bool:
-        return self.method in ("judge", "classifier")
-
-
-class _Identified(Handwritten):
-    id: Id
-
-
-class Step(Wording, _Identified):
-    required: bool = True
-    forbidden: bool = False
-    critical: bool = False
-    scenarios: Ids = ()  # where it applies; empty for everywhere
-    change: StepChange = "kept"
-    head: Wording | None = None
-
-    @model_validator(mode="after")
-    def _can_be_detected(self) -> Self:
-        if self.needs_model and not (self.description or self.detector.description):
-            raise ValueError(f"step {self.id!r} needs a description or a match")
-        wordings: list[Wording] = [self, self.head] if self.head else [self]
-        for wording in wordings:
-            match, judge = wording.detector.match, wording.detector.judge
-            wording.check_demands(forbidden=self.forbidden, match=match, judge=judge)
-            if wording.cycle and wording.detector.is_ordered:
-                raise ValueError("a `cycle` has no order of its own; give that to its steps")
-        return self
-
-    @property
-    def title(self) -> str:
-        return self.description or self.detector.description or self.id
-
-    def dimension_of(self, key: str) -> Dimension:
-        """Where a finding counts. The key is a demand, `order`, or `done`."""
-        if own := self.dimension or OWN_DIMENSIONS.get(key):
-            return own
-        if self.after_failure:
-            return "error_handling"
-        if self.conditions and key == "done":
-            return "conditionality"
-        if self.result:
-            return "aggregation"
-        is_about_order = self.cycle or (self.forbidden and self.detector.is_ordered)
-        return "ordering" if is_about_order else "completeness"
-
-    @property
-    def dimensions(self) -> list[Dimension]:
-        """Those that it can bear on."""
-        keys = self.demands.keys() & {*OWN_DIMENSIONS, "at_least", "at_most", "cycle", "result"}
-        keys |= {"done", "order"} if self.detector.is_ordered and not self.forbidden else {"done"}
-        return [name for name in DIMENSIONS if name in map(self.dimension_of, keys)]
-
-    def applies_to(self, scenario: str | None) -> bool:
-        return scenario is None or not self.scenarios or scenario in self.scenarios
-
-    def on(self, side: Side) -> "Step":
-        wording = dict(self.head) if side == "head" and self.head else {}
-        return self.model_copy(update={**wording, "head": None})
-
-
-class Scenario(Handwritten):
-    id: Id
-    level: int = Field(ge=1, le=len(LEVELS))
-    level_name: Level
-    description: str = ""
-    prompt: Prompt
-    files: Files = {}
-    copies: dict[WorkspacePath, str] = Field(default={}, alias="copy")  # from the base branch
-    repository: bool = False  # start from the base commit
-    git: Git = Git()
-    stubs: tuple[Stub, ...] = ()
-    web: tuple[WebAnswer, ...] = ()
-    replies: Words = ()
-
-    @model_validator(mode="before")
-    @classmethod
-    def _with_both_levels(cls, fields: Any) -> Any:
-        if not isinstance(fields, dict):
-            return fields
-        fields = dict(fields)
-        if fields.pop("setup_commands", None):
-            raise ValueError("setup_commands are not run; declare the files under `files`")
-        for number, name in enumerate(LEVELS, 1):
-            if fields.get("level_name") == name or str(fields.get("level")) == str(number):
-                given = {key: value for key, value in fields.items() if value is not None}
-                return {**fields, "level": number, "level_name": name, **given}
-        return fields
-
-    @model_validator(mode="after")
-    def _levels_agree(self) -> Self:
-        if LEVELS[self.level - 1] != self.level_name:
-            raise ValueError(
-                f"level {self.level} is {LEVELS[self.level - 1]}, not {self.level_name}"
-            )
-        return self
-
-    def fixture(self, glob: str) -> dict[str, str]:
-        """Those of its own files that match, as the agent finds them. A copy has no text here."""
-        branches: dict[str, dict[str, str]] = {}
-        files: dict[str, str] = {}
-        for commit, branch in zip(self.git.commits, self.git.branches, strict=True):
-            files = branches[branch] = branches.get(branch, files) | commit.files
-        files = branches.get(self.git.checkout or "", files) | self.files
-        files |= dict.fromkeys(self.copies, "")
-        return {path: files[path] for path in sorted(files) if glob_matches(glob, path)}
 
 
 class Scoring(Handwritten):

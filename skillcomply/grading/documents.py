@@ -17,13 +17,15 @@ class Document(NamedTuple):
 
 def files_in(trace: Trace) -> dict[str, str]:
     """For a trace that came without its files: each as far as the calls spell it out."""
-    files: dict[str, str] = {}
+    pieces: dict[str, list[str]] = {}
     for event in (each for each in trace.events if not each.refused):
         for part in event.parts:
-            for path in part.writes if part.ran and part.content else ():
-                earlier = "" if event.tool == "Write" else files.get(path, "")
-                files[path] = f"{earlier}\n{part.content}".lstrip("\n")
-    return files
+            if part.writes and part.ran and (content := part.content):
+                for path in part.writes:
+                    if event.tool == "Write":
+                        pieces[path] = []
+                    pieces.setdefault(path, []).append(content)
+    return {path: "\n".join(own).lstrip("\n") for path, own in pieces.items()}
 
 
 def answers(trace: Trace) -> list[Event]:

@@ -31,6 +31,7 @@ def test_a_documented_exam_shows_its_dimension_and_survives_being_pinned(section
         ("for_each: [a, b, a]", "", "'a' is listed twice"),
         ("for_each: {files: '*.py'}", "", "needs scenarios"),
         ("for_each: {touched_by: b}", "", "unknown step 'b'"),
+        ("detector: {match: {path: 'src/{item}'}}", "", "need `for_each`"),
         ("at_least: 3, at_most: 2", "", "more than `at_most`"),
         ("forbidden: true, at_most: 2", "", "`at_most` can't go with `forbidden`"),
         ("items_per_call: 1", "", "needs `for_each`"),

@@ -1,0 +1,60 @@
+"""A prompt, and the world in which the agent gets it."""
+
+from typing import Annotated, Any, Self
+
+from pydantic import Field, model_validator
+
+from skillcomply.exam.fields import Files, Id, WorkspacePath
+from skillcomply.exam.world import Git, Stub, WebAnswer, Words
+from skillcomply.frozen import Handwritten
+from skillcomply.gate.evidence import LEVELS, Level
+from skillcomply.patterns import glob_matches
+
+Prompt = Annotated[str, Field(pattern=r"\S")]
+
+
+class Scenario(Handwritten):
+    id: Id
+    level: int = Field(ge=1, le=len(LEVELS))
+    level_name: Level
+    description: str = ""
+    prompt: Prompt
+    files: Files = {}
+    copies: dict[WorkspacePath, str] = Field(default={}, alias="copy")  # from the base branch
+    repository: bool = False  # start from the base commit
+    git: Git = Git()
+    stubs: tuple[Stub, ...] = ()
+    web: tuple[WebAnswer, ...] = ()
+    replies: Words = ()
+
+    @model_validator(mode="before")
+    @classmethod
+    def _with_both_levels(cls, fields: Any) -> Any:
+        if not isinstance(fields, dict):
+            return fields
+        fields = dict(fields)
+        if fields.pop("setup_commands", None):
+            raise ValueError("setup_commands are not run; declare the files under `files`")
+        for number, name in enumerate(LEVELS, 1):
+            if fields.get("level_name") == name or str(fields.get("level")) == str(number):
+                given = {key: value for key, value in fields.items() if value is not None}
+                return {**fields, "level": number, "level_name": name, **given}
+        return fields
+
+    @model_validator(mode="after")
+    def _levels_agree(self) -> Self:
+        if LEVELS[self.level - 1] != self.level_name:
+            raise ValueError(
+                f"level {self.level} is {LEVELS[self.level - 1]}, not {self.level_name}"
+            )
+        return self
+
+    def fixture(self, glob: str) -> dict[str, str]:
+        """Those of its own files that match, as the agent finds them. A copy has no text here."""
+        branches: dict[str, dict[str, str]] = {}
+        files: dict[str, str] = {}
+        for commit, branch in zip(self.git.commits, self.git.branches, strict=True):
+            files = branches[branch] = branches.get(branch, files) | commit.files
+        files = branches.get(self.git.checkout or "", files) | self.files
+        files |= dict.fromkeys(self.copies, "")
+        return {path: files[path] for path in sorted(files) if glob_matches(glob, path)}
