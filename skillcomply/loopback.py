@@ -1,6 +1,7 @@
 """An HTTP server on a loopback port, for as long as a `with` block."""
 
 import json
+import socket
 import socketserver
 import threading
 from collections.abc import Callable, Iterator
@@ -9,6 +10,7 @@ from http.server import BaseHTTPRequestHandler
 from typing import Any
 
 _MOST_BODY_BYTES = 40 * 2**20
+_WAKING_SECONDS = 5
 
 
 class Exchange(BaseHTTPRequestHandler):
@@ -71,9 +73,21 @@ class _Server(socketserver.ThreadingTCPServer):
 @contextmanager
 def serve(answer: Callable[[Exchange, bytes], None]) -> Iterator[int]:
     """Yields the port."""
-    with _Server(answer) as server:
-        threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
-        try:
-            yield server.server_address[1]
-        finally:
-            server.shutdown()
+    server, is_open = _Server(answer), True
+
+    def accept() -> None:
+        with server:
+            while is_open:
+                server.handle_request()
+
+    accepting = threading.Thread(target=accept, daemon=True)
+    accepting.start()
+    port = server.server_address[1]
+    try:
+        yield port
+    finally:
+        # The library's own shutdown would keep each trial waiting for its next poll.
+        is_open = False
+        with suppress(OSError):
+            socket.create_connection(("127.0.0.1", port), _WAKING_SECONDS).close()
+        accepting.join(_WAKING_SECONDS)

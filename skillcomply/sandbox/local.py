@@ -17,7 +17,7 @@ from skillcomply.errors import MeasurementError
 from skillcomply.sandbox import owner
 from skillcomply.sandbox.base import Image, Output, Sandbox
 from skillcomply.sandbox.room import Room, this_machine
-from skillcomply.sandbox.strays import end_strays
+from skillcomply.sandbox.strays import end_strays, processes
 
 FOLDER_PREFIX, OWNER_FILE = "trial-", ".skillcomply-owner"
 
@@ -75,6 +75,7 @@ class _LocalSandbox:
             "TMPDIR": str(self._root / "tmp"),
             "LANG": "C.UTF-8",
         }
+        earlier = processes()
         with tempfile.TemporaryFile() as source:
             source.write(stdin)
             source.seek(0)
@@ -95,7 +96,7 @@ class _LocalSandbox:
                 output = self._collect(process, time.monotonic() + seconds)
             finally:
                 _end(process)
-                end_strays(Path(self.home))
+                end_strays(Path(self.home), processes() - earlier)
         output.exit_code = process.returncode
         return output
 

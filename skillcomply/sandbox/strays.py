@@ -1,17 +1,22 @@
-"""Programs that a local agent left running, in sessions of their own."""
+"""Programs that a local agent left running, in sessions of their own. Only Linux tells of them."""
 
 import os
 import signal
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
 
-def end_strays(home: Path) -> None:
-    """They are known by the sandbox's home, which they inherit. Only Linux tells it."""
-    mark = b"\0HOME=" + os.fsencode(home) + b"\0"
+def processes() -> set[int]:
     with suppress(FileNotFoundError):
-        for process in Path("/proc").iterdir():
-            if process.name.isdecimal():
-                with suppress(OSError):
-                    if mark in b"\0" + (process / "environ").read_bytes():
-                        os.kill(int(process.name), signal.SIGKILL)
+        return {int(name) for name in os.listdir("/proc") if name.isdecimal()}  # noqa: PTH208
+    return set()
+
+
+def end_strays(home: Path, among: Iterable[int]) -> None:
+    """They are known by the sandbox's home, which they inherit."""
+    mark = b"\0HOME=" + os.fsencode(home) + b"\0"
+    for process in among:
+        with suppress(OSError):
+            if mark in b"\0" + Path(f"/proc/{process}/environ").read_bytes():
+                os.kill(process, signal.SIGKILL)

@@ -15,7 +15,7 @@ from skillcomply.runs.cache import Cache
 from skillcomply.runs.folder import MANIFEST
 from skillcomply.sandbox import owner
 from skillcomply.sandbox.local import FOLDER_PREFIX, OWNER_FILE
-from skillcomply.sandbox.strays import end_strays
+from skillcomply.sandbox.strays import end_strays, processes
 from skillcomply.targets.model import OUR_FOLDER
 
 _LONGEST_TRIAL_SECONDS = 7 * 3600
@@ -41,7 +41,7 @@ def local_sandboxes() -> Iterator[Leftover]:
 
 
 def _remove_sandbox(folder: Path) -> None:
-    end_strays(folder.resolve() / "home")
+    end_strays(folder.resolve() / "home", processes())
     _remove_tree(folder)
 
 
