@@ -119,7 +119,9 @@ def test_a_workflow_must_grant_what_the_action_needs(project, old, new, state, w
     assert (found[0], words in found[1]) == (state, True)
 
 
-@pytest.mark.parametrize(("agent", "variable"), [("codex", "OPENAI_API_KEY")])
+@pytest.mark.parametrize(
+    ("agent", "variable"), [("codex", "OPENAI_API_KEY"), ("gemini", "GEMINI_API_KEY")]
+)
 def test_another_agent_needs_only_its_own_vendors_key(every_vendor, agent, variable, monkeypatch):
     monkeypatch.delenv("ANTHROPIC_API_KEY")
     monkeypatch.setenv("PATH", os.defpath)  # starting the agent is not the point, and is slow

@@ -1,0 +1,1 @@
+"""A long run with injected faults. `python -m benchmarks.soak` starts it."""
