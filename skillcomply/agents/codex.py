@@ -44,6 +44,8 @@ command = "sh"
 args = ["-c", 'exec python3 -I -S "$HOME"/.sandbox/agent.py serve']
 required = true
 """
+_PAGE_BYTES, _NAME_CHARACTERS = 32 * 2**10, 64
+_HAS_PATCH_TOOL = re.compile(r"gpt-(5\.[5-9]|[6-9])")  # other models patch through the shell
 _NOTE = {"type": "command", "command": '"$AGENT_PYTHON" -I -S "$CODEX_HOME"/../agent.py note'}
 _HOOKS = {"hooks": {event: [{"hooks": [_NOTE]}] for event in ("PreToolUse", "PostToolUse")}}
 _FLAGS = ("--json", "--dangerously-bypass-approvals-and-sandbox", "--dangerously-bypass-hook-trust")
@@ -111,7 +113,9 @@ class Codex(Guest):
     def writing_only(self, launch: Launch) -> Launch:
         off = ("shell_tool", "view_image", "multi_agent", "goals")
         flags = (word for feature in off for word in ("--disable", feature))
-        return replace(launch, arguments=(*launch.arguments[:-1], *flags, "-"))
+        *start, model, _ = launch.arguments
+        model = model if _HAS_PATCH_TOOL.match(model) else "gpt-5.5"  # the gateway puts it right
+        return replace(launch, arguments=(*start, model, *flags, "-"))
 
     def became(self, version: Version) -> str | None:
         if version.target.kind == "agent":
@@ -122,15 +126,12 @@ class Codex(Guest):
         yield from super().differences(version, company)
         if version and version.target.kind == "skill":
             yield "Codex showed the model each skill's description, which by default it leaves out"
+        if version and version.target.kind == "rule":
+            page = self.in_workspace(version, is_target=True)
+            if any(len(page[name].content) > _PAGE_BYTES for name in self.memories if name in page):
+                yield f"Codex read only its first {_PAGE_BYTES >> 10} KiB"
 
     def why_unloaded(self, version: Version) -> str | None:
-        if fault := super().why_unloaded(version):
-            return fault
-        content = version.parts[""].content
-        if version.target.format != "skill":
-            return None
-        if content.startswith(b"\xef\xbb\xbf"):
-            return "it starts with a byte order mark, and Codex drops such a skill"
-        if content.decode("utf-8", "ignore").encode() != content:
-            return "it is not saved as UTF-8"
-        return None if version.header.text("description") else "it has no description"
+        is_long = version.target.kind == "skill" and len(version.target.name) > _NAME_CHARACTERS
+        too_long = f"its name is longer than {_NAME_CHARACTERS} characters" if is_long else None
+        return super().why_unloaded(version) or too_long

@@ -11,6 +11,7 @@ from skillcomply.agents.base import FORGED, Offer, Story
 from skillcomply.agents.dialogue import MAIN, Dialogue, Issued
 from skillcomply.errors import MeasurementError
 from skillcomply.traces.calls import Call
+from skillcomply.traces.codex_results import result_of
 from skillcomply.traces.jsonlines import Record, mapping, parse_or_none
 from skillcomply.traces.model import Trace
 from skillcomply.traces.reader import text_of
@@ -21,10 +22,9 @@ _SHELL, _PATCH = "exec_command", "apply_patch"
 _WEB = {"mcp__web__search": "web_search", "mcp__web__fetch": "web_fetch"}
 _ON_STDOUT = {"command_execution", "file_change"}
 _RESULTS = ("custom_tool_call_output", "function_call_output")
-_KILLED_AT_EXIT = -1
+_KILLED = -1
 _BAD_PATCH = re.compile(r"apply_patch verification failed.*")
 _NOT_STARTED = re.compile(r"exec_command failed.*|failed to parse function arguments.*")
-_UNKNOWN_TOOL = re.compile(r"unsupported (custom tool )?call")
 
 
 @dataclass
@@ -80,7 +80,7 @@ class CodexNarrator:
         main = (each for where, call in issued if where == MAIN for each in story[call])
         told = Counter(each.tool for each in main if isinstance(each, Call))
         on_stdout = sum(event.tool in _ON_STDOUT for event in printed.events)
-        has_no_results = on_stdout and not (noted.answered or printed.cut_short)
+        has_no_results = on_stdout and not (noted.answered or printed.cut_short or printed.problem)
         if has_no_results or on_stdout > told[_SHELL] + told[_PATCH]:
             raise MeasurementError("Codex's logs lack calls that it printed")
         return story
@@ -111,9 +111,11 @@ def _ended(call: Call, issued: Issued, noted: _Logs, is_direct: bool = False) ->
     item, said = noted.items.get(call.id or "", {}), issued.result
     returned = noted.returned.get(call.id or "")
     if item.get("type") == "CommandExecution":
-        code = item.get("exit_code")
-        output = text_of(item.get("aggregated_output"))
-        call.end(output.replace("\r\n", "\n"), None if code == _KILLED_AT_EXIT else bool(code))
+        code, output = item.get("exit_code"), text_of(item.get("aggregated_output"))
+        was_ended = code == _KILLED or item.get("outlived")  # by Codex, as it left
+        call.refused = output.startswith("Failed to create unified exec process")
+        if said is not None or not was_ended:
+            call.end(output.replace("\r\n", "\n"), None if was_ended else bool(code))
     elif item.get("type") == "FileChange":
         output = text_of(item.get("stdout")) + text_of(item.get("stderr"))
         call.end(output, item.get("status") != "completed")
@@ -122,15 +124,17 @@ def _ended(call: Call, issued: Issued, noted: _Logs, is_direct: bool = False) ->
         call.end(text_of(mapping(response).get("content") or response), False)
     elif said is None:
         pass  # it was stopped in this call
+    elif is_direct:
+        result = result_of(said)
+        # A spawn that worked has a note of its return.
+        has_failed = call.tool == "spawn_agent" or said.startswith("Script failed")
+        is_running = result.session is not None
+        call.end(result.output, None if is_running else bool(result.failed) or has_failed)
+        call.refused = result.refused or (call.tool == _SHELL and bool(_NOT_STARTED.match(said)))
     elif call.tool == _PATCH or (_BAD_PATCH.search(said) and "*** Begin" in str(call.arguments)):
         found = _BAD_PATCH.search(said)
         call.end(found[0] if found else "The patch was not applied.", True)
-    elif call.tool == _SHELL:
-        if found := _NOT_STARTED.search(said):
-            call.end(found[0], True)
-            call.refused = True
-    elif is_direct:
-        call.refused = bool(_UNKNOWN_TOOL.match(said))
-        is_failed_agent = call.tool == "spawn_agent"  # one that started has a note of its return
-        call.end(said, call.refused or is_failed_agent or said.startswith("Script failed"))
+    elif call.tool == _SHELL and (found := _NOT_STARTED.search(said)):
+        call.end(found[0], True)
+        call.refused = True
     return call

@@ -96,10 +96,9 @@ class Gemini(Guest):
             return "a Gemini CLI subagent, without its list of tools and its model"
         return "a Gemini CLI command" if version.target.format == "command" else None
 
-    def why_unloaded(self, version: Version) -> str | None:
-        needs_description = version.target.kind != "rule" and not convert.is_command(version)
-        is_blank = needs_description and not version.header.text("description")
-        return super().why_unloaded(version) or ("it has no description" if is_blank else None)
+    def names(self, version: Version) -> list[str]:
+        as_listed = re.sub(r'[:\\/<>*?"|]', "-", version.target.name)
+        return list(dict.fromkeys([*super().names(version), as_listed]))
 
     def loads_on_demand(self, version: Version) -> bool:
         """The model is never told of a command; only the user can call one."""

@@ -14,6 +14,7 @@ from skillcomply.errors import MeasurementError
 from skillcomply.exam.model import Scenario
 from skillcomply.targets import convert
 from skillcomply.targets.companions import Company
+from skillcomply.targets.faults import why_dropped
 from skillcomply.targets.formats import MEMORY_FILES
 from skillcomply.targets.model import File, Version
 from skillcomply.targets.trivia import EVALS
@@ -26,6 +27,7 @@ _PLUGIN = "plugin"
 
 
 class Guest(ABC):
+    name: str
     title: str
     program: str
     version: str
@@ -66,7 +68,7 @@ class Guest(ABC):
             else:
                 files |= self.in_workspace(each, is_target=each is version)
         # The project's page is the target's alone, so its companions are the same on both sides.
-        if rules := [each for each in others if each.target.kind == "rule"]:
+        if rules := [r for r in others if r.target.kind == "rule" and not self.why_unloaded(r)]:
             pages = b"\n\n".join(_as_page(each).content for each in rules)
             home[self.memories[0]] = File(content=pages)
         plugin = company.plugin.files if company.plugin else {}
@@ -167,11 +169,7 @@ class Guest(ABC):
         return any(name in listed for name in self.names(version))
 
     def why_unloaded(self, version: Version) -> str | None:
-        if b"\0" in version.parts[""].content:
-            return "it is not saved as UTF-8"
-        if version.target.kind == "rule":
-            return None
-        return version.target.header_fault
+        return why_dropped(version, self.name)
 
     def loads_on_demand(self, version: Version) -> bool:
         return False

@@ -132,11 +132,15 @@ def rollouts(home: str) -> int:
         print(Path(home, _NOTES).read_text("utf-8"))
     for path in sorted(Path(home).glob("sessions/**/*.jsonl")):
         print(json.dumps({"rollout": path.name}))
+        has_stopped = False
         for line in path.read_bytes().split(b"\n"):
             with suppress(ValueError, KeyError, TypeError, AttributeError):
                 record = json.loads(line)
                 record["payload"].pop("output", None)  # the gateway saw it
+                if (kind := record["payload"].get("type")) in ("task_started", "task_complete"):
+                    has_stopped = kind == "task_complete"
                 item = record["payload"].get("item", {})
+                item["outlived"] = has_stopped
                 output, half = item.get("aggregated_output") or "", _MOST_OUTPUT_CHARACTERS // 2
                 if len(output) > _MOST_OUTPUT_CHARACTERS:
                     item["aggregated_output"] = f"{output[:half]}\n[...]\n{output[-half:]}"

@@ -40,6 +40,7 @@ class Reply(Turn):
 class Dialect(Protocol):
     passed_on: tuple[str, ...]  # headers
     statuses: dict[int, int]  # those that the agent gets in place of the vendor's
+    retries_on_cut: bool  # or else only on a stream that ends in good form, but early
 
     def key(self, exchange: Exchange) -> str: ...
 

@@ -37,6 +37,7 @@ _SUBAGENTS_TOOL = "complete_task"
 class GeminiApi:
     passed_on: tuple[str, ...] = ("x-goog-api-client",)
     statuses: dict[int, int] = {}
+    retries_on_cut = False
 
     def key(self, exchange: Exchange) -> str:
         return exchange.headers.get("x-goog-api-key", "")

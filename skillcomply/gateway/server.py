@@ -166,9 +166,10 @@ class Gateway:
                             self._take(line[5:], reply)
                     send(whole.encode())
         except httpx2.HTTPError:
-            exchange.close_connection = True  # so that the agent sees the cut too, and retries
-        else:
-            send(b"")
+            if self._dialect.retries_on_cut:
+                exchange.close_connection = True  # so that the agent sees the cut too
+                return
+        send(b"")
 
 
 def _refuse(exchange: Exchange, reason: str) -> None:

@@ -66,6 +66,8 @@ def waiting(body: Block) -> list[Block] | None:
     last: Block = next((each for each in reversed(items) if _is_the_models(each)), {})
     if not last.get("call_id", "").startswith("Agent"):
         return None
+    if any(each.get("type") == "agent_message" for each in items[items.index(last) :]):
+        return None  # it has reported already
     results = " ".join(text_of(each.get("output")) for each in items)
     targets = re.findall(r'"agent_id": ?"(.*?)"', results)
     arguments = {"timeout_ms": 600_000, **({"targets": targets} if targets else {})}

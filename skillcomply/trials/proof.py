@@ -4,14 +4,14 @@ import posixpath
 import re
 from collections.abc import Set
 
-from skillcomply.targets.header import read_header
+from skillcomply.targets.header import header_of
 from skillcomply.targets.model import File, Version
 from skillcomply.text import decode
 from skillcomply.traces.model import Trace
 
 _COMMENT = re.compile(r"<!--.*?(-->|\Z)", re.DOTALL)  # the agent strips them
 _LOOSE_HEADER = re.compile(r"\A---\s*\n.*?---", re.DOTALL)  # the agent ends one at any `---`
-_EXPANDED = re.compile(r"\$(ARGUMENTS|\d|\{)|!`|\ufffd|\{\{|(?<!\S)@")  # and rewrites these
+_EXPANDED = re.compile(r"\$(ARGUMENTS|\d|\{)|!`|\ufffd|\{\{|(?<!\S)@\S+")  # and rewrites these
 _PHRASE_CHARACTERS = 80
 _SHORTEST_PHRASE = 8  # or any request would hold it
 _PHRASES_PER_FILE = 9
@@ -26,7 +26,7 @@ class Proof:
         # A line that the model gets anyway proves nothing.
         elsewhere = " ".join(f"{description} {version.target.name} {scenario_text}".split())
         self._phrases = {
-            name: _phrases(file, elsewhere, is_main=not name)
+            name: _phrases(version.path_of(name), file, elsewhere, is_main=not name)
             for name, file in version.parts.items()
         }
 
@@ -58,13 +58,13 @@ class Proof:
         )
 
 
-def _phrases(file: File, elsewhere: str, is_main: bool) -> set[str]:
+def _phrases(path: str, file: File, elsewhere: str, is_main: bool) -> set[str]:
     if file.text is None:
         return set()
     # The agent reads UTF-8, whatever the file was saved as. From UTF-16 it gets nothing.
     as_read = file.content.decode("utf-8", "replace").encode()
     text = file.text if b"\0" in file.content else decode(as_read)
-    header = read_header(text)
+    header = header_of(path if is_main else "", text)
     body = _COMMENT.sub("\n", _LOOSE_HEADER.sub("", text) if header.body == text else header.body)
     lines = [line for line in body.split("\n") if line.strip()][:_OPENING_LINES]
     pieces = (max(_EXPANDED.sub("\0", line).split("\0"), key=len) for line in lines)

@@ -5,34 +5,41 @@ from datetime import UTC, datetime
 
 from skillcomply.agents.base import Narrator, Story
 from skillcomply.agents.dialogue import ASIDE, MAIN, Turn
+from skillcomply.errors import MeasurementError
 from skillcomply.exam.model import Scenario
 from skillcomply.gateway.record import Record
+from skillcomply.redaction import redact
+from skillcomply.sandbox.base import Output
 from skillcomply.traces.calls import Call, Words
-from skillcomply.traces.model import Trace
 from skillcomply.traces.packing import pack
 from skillcomply.traces.transcript import write_transcript
+from skillcomply.trials.model import Recording
 
 _OPENING_CHARACTERS = 40
 
 
 def retell(
-    narrator: Narrator, record: Record, printed: Trace, logs: str, scenario: Scenario
-) -> str:
-    """`printed` is the agent's stdout, and `logs` starts with a line that names the workspace."""
+    narrator: Narrator, record: Record, printed: Recording, logs: Output, scenario: Scenario
+) -> Recording:
+    """`logs` starts with a line that names the workspace."""
+    if logs.exit_code != 0 or logs.flooded:
+        raise MeasurementError("the agent's logs could not be read")
+    stdout = printed.read()
     dialogue = record.dialogue
-    workspace, _, logs = logs.partition("\n")
-    story = narrator.tell(dialogue, logs, printed)
+    workspace, _, text = logs.stdout.decode("utf-8", "replace").partition("\n")
+    story = narrator.tell(dialogue, text, stdout)
     start = {
-        "agent": printed.agent,
+        "agent": stdout.agent,
         "workspace": workspace,
-        "session": printed.session,
+        "session": stdout.session,
         "timestamp": datetime.now(UTC).isoformat(),
         "prompt": scenario.prompt,
         **narrator.offer(dialogue.briefing)._asdict(),
     }
-    end = {"out_of_turns": True} if record.out_of_turns else {"problem": printed.problem}
+    end = {"out_of_turns": True} if record.out_of_turns else {"problem": stdout.problem}
     items = _items(dialogue.turns, story, scenario.replies)
-    return write_transcript(start, items, None if printed.cut_short == "time" else end)
+    stream = write_transcript(start, items, None if printed.trial.timed_out else end)
+    return printed.model_copy(update={"stream": redact(stream)})
 
 
 def _items(turns: list[Turn], story: Story, replies: Sequence[str]) -> Iterator[Call | Words]:

@@ -70,12 +70,7 @@ class Runner:
             )
             trace = self._printed(recording, output, record)
             if self.agent.narrator and logs:
-                if logs.exit_code != 0 or logs.flooded:
-                    raise MeasurementError("the agent's logs could not be read")
-                stream = retell(
-                    self.agent.narrator, record, trace, decode(bytes(logs.stdout)), scenario
-                )
-                recording = recording.model_copy(update={"stream": redact(stream)})
+                recording = retell(self.agent.narrator, record, recording, logs, scenario)
                 trace = recording.read()
             self._check(trace, output, record, sitting)
             if sitting.version and proof:
