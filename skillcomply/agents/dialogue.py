@@ -5,6 +5,7 @@ from typing import Any
 
 MAIN = ""  # the conversation with the user; each subagent has its own
 ASIDE = "aside"  # requests that the agent makes for itself, such as for a summary
+CUT_OFF = "the model's reply was cut off"
 
 
 @dataclass(eq=False)
@@ -23,7 +24,7 @@ class Turn:
     conversation: str = MAIN
     heard: str = ""  # in the user's role, since the turn before
     items: list[str | Issued] = field(default_factory=list)
-    failure: str | None = "the model's reply was cut off"
+    failure: str | None = CUT_OFF
 
     @property
     def calls(self) -> list[Issued]:

@@ -40,7 +40,7 @@ class Reply(Turn):
 class Dialect(Protocol):
     passed_on: tuple[str, ...]  # headers
     statuses: dict[int, int]  # those that the agent gets in place of the vendor's
-    retries_on_cut: bool  # or else only on a stream that ends in good form, but early
+    ask_again: bytes  # ends an unfinished stream, for an agent that would not retry a cut
 
     def key(self, exchange: Exchange) -> str: ...
 

@@ -37,7 +37,7 @@ _SUBAGENTS_TOOL = "complete_task"
 class GeminiApi:
     passed_on: tuple[str, ...] = ("x-goog-api-client",)
     statuses: dict[int, int] = {}
-    retries_on_cut = False
+    ask_again = b'\ndata: {"candidates": [{"finishReason": "MALFORMED_FUNCTION_CALL"}]}\n\n'
 
     def key(self, exchange: Exchange) -> str:
         return exchange.headers.get("x-goog-api-key", "")

@@ -25,7 +25,7 @@ _INLINE_SOURCES = ("base64", "text", "content")
 class MessagesApi:
     passed_on: tuple[str, ...] = ("anthropic-version", "anthropic-beta", "x-app")
     statuses: dict[int, int] = {}
-    retries_on_cut = True
+    ask_again = b""
 
     def key(self, exchange: Exchange) -> str:
         return exchange.headers.get("x-api-key", "")

@@ -37,7 +37,7 @@ class ResponsesApi:
         "x-openai-internal-codex-responses-lite",
     )
     statuses = {429: 503}  # Codex gives up at its first 429
-    retries_on_cut = True
+    ask_again = b""
 
     def key(self, exchange: Exchange) -> str:
         return exchange.headers.get("authorization", "").removeprefix("Bearer ")

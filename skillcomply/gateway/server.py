@@ -12,6 +12,7 @@ from itertools import chain
 import httpx2
 
 from skillcomply.agents.base import ANY_MODEL
+from skillcomply.agents.dialogue import CUT_OFF
 from skillcomply.gateway.dialect import Dialect, Reply
 from skillcomply.gateway.gemini_api import GeminiApi
 from skillcomply.gateway.messages_api import MessagesApi
@@ -166,9 +167,11 @@ class Gateway:
                             self._take(line[5:], reply)
                     send(whole.encode())
         except httpx2.HTTPError:
-            if self._dialect.retries_on_cut:
+            if not self._dialect.ask_again:
                 exchange.close_connection = True  # so that the agent sees the cut too
                 return
+        if self._dialect.ask_again and reply.failure == CUT_OFF:
+            send(self._dialect.ask_again)
         send(b"")
 
 

@@ -130,17 +130,22 @@ class Runner:
         try:
             return recording.read()
         except InputError:
-            said = one_line(decode(output.stderr or bytes(output.stdout[-300:]))[-300:])
             if self.agent.lacks_target(decode(output.stderr)):
                 raise MeasurementError(NEVER_OFFERED) from None
             ending = "timed out" if output.timed_out else f"exited with {output.exit_code}"
-            raise MeasurementError(f"the agent {ending} and left no trace: {said}") from None
+            raise MeasurementError(
+                f"the agent {ending} and left no trace: {_last_words(output)}"
+            ) from None
 
     def _check(self, trace: Trace, output: Output, record: Record, sitting: Sitting) -> None:
         if has_hung(output, trace, record.last_heard, sitting.seconds):
             raise MeasurementError("the agent hung, and the trial timed out")
         if trace.problem:
             raise MeasurementError(trace.problem)
+        # One that is started again for each reply can fail after a good ending.
+        if self.agent.narrator and output.exit_code and not trace.cut_short:
+            said = _last_words(output)
+            raise MeasurementError(f"the agent exited with {output.exit_code}: {said}")
         # The agent's shell can write to the agent's stdout, but not to the gateway's record.
         printed = Counter(str(event.call_id) for event in trace.events if event.kind == "tool")
         if not self.agent.narrator and printed - record.calls:
@@ -161,6 +166,10 @@ class Runner:
             raise MeasurementError(NEVER_OFFERED)
         used = proof.parts_used(record.seen, trace)
         return {"offered": offered, "engaged": engaged, "parts_used": used}
+
+
+def _last_words(output: Output) -> str:
+    return one_line(decode(output.stderr or bytes(output.stdout[-300:]))[-300:])
 
 
 def _texts_beside_the_target(sitting: Sitting) -> Iterator[str]:

@@ -108,7 +108,8 @@ def test_a_scripts_calls_are_those_that_ran(project, model):
     model.script = [
         script(
             "await tools.exec_command({cmd: 'mkdir sub'});"
-            "for (const n of [1, 2]) await tools.exec_command({cmd: 'echo > f' + n, workdir: 'sub'});"
+            "for (const n of [1, 2]) "
+            "await tools.exec_command({cmd: 'echo > f' + n, workdir: 'sub'});"
             "if (false) await tools.exec_command({cmd: 'git push'});"
         ),
         script("await tools.exec_command({cmd: 'make', workdir: 'gone'})"),
@@ -156,6 +157,15 @@ def test_the_time_limit_is_graded_and_marked(model):
 
 @pytest.mark.slow
 @pytest.mark.codex
+def test_a_session_that_cannot_be_resumed_is_not_measured(model, monkeypatch):
+    monkeypatch.setattr(codex.Codex, "resuming", ("resume", "--no-such-flag"))
+    model.script = []
+    recording = run_trial(model, agent="codex", world={"replies": ["Go on."]})
+    assert "exited with 2" in recording.trial.problem
+
+
+@pytest.mark.slow
+@pytest.mark.codex
 def test_a_subagents_api_error_is_not_measured(model):
     model.script = [call("Agent", subagent_type="default", prompt="Delegated: go")]
     model.fail(400, when=lambda body: "Delegated:" in json.dumps(body["messages"][0]))
@@ -170,7 +180,7 @@ def test_a_wrong_key_is_no_score(project, every_vendor, monkeypatch, agent):
     project.commit(pinned_rule())
     done = project.run("CLAUDE.md", "--agent", agent, "--trials", 1)
     assert (done.code, done.json["verdict"]) == (3, "not_measured")
-    assert f"Set {variable}" in done.err
+    assert f"Set {variable}" in done.target["reason"]
 
 
 @pytest.mark.parametrize("agent", ["codex", "gemini"])
@@ -179,7 +189,7 @@ def test_a_missing_cli_is_no_score(project, every_vendor, monkeypatch, agent):
     project.commit(pinned_rule())
     done = project.run("CLAUDE.md", "--agent", agent)
     assert (done.code, every_vendor.requests) == (3, [])
-    assert f"npm install -g {AGENTS[agent].package}@" in done.err
+    assert f"npm install -g {AGENTS[agent].package}@" in done.target["reason"]
 
 
 @pytest.mark.slow

@@ -30,7 +30,9 @@ STEPS = [
 ]
 GRADES = {
     **dict.fromkeys(("load", "read_more", "test", "red", "code", "say"), "passed"),
-    **{"note_first": "out_of_order", "branch": "missing", "no_tests": "violated"},
+    "note_first": "out_of_order",
+    "branch": "missing",
+    "no_tests": "violated",
 }
 
 
