@@ -7,6 +7,7 @@ from skillcomply.text import both_ends, one_line
 from skillcomply.traces.model import Event
 
 MOST_CALLS = 200  # of one trial
+MOST_AWAKE = 1000  # with more calls on a page, a trial is parsed only when it is opened
 
 _PAGE_CHARACTERS = 6_000_000
 _LEAST_DETAIL, _MOST_DETAIL = 120, 4000
@@ -22,11 +23,14 @@ class Call(NamedTuple):
     details: tuple[str, ...]  # what it wrote, and what came back
 
 
-def detail_limit(run: Run) -> int:
-    """The more calls a run has, the less of each one's text is shown."""
+def number_shown(run: Run) -> int:
     traces = (each.trace for paper in run.papers for each in paper.trials if each.trace)
-    events = sum(min(len(trace.events), MOST_CALLS) for trace in traces)
-    return max(_LEAST_DETAIL, min(_MOST_DETAIL, _PAGE_CHARACTERS // (2 * events or 1)))
+    return sum(min(len(trace.events), MOST_CALLS) for trace in traces)
+
+
+def detail_limit(number: int) -> int:
+    """The more calls a page has, the less of each one's text is shown."""
+    return max(_LEAST_DETAIL, min(_MOST_DETAIL, _PAGE_CHARACTERS // (2 * number or 1)))
 
 
 def anchor(paper: Paper, graded: Graded) -> str:

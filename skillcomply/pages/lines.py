@@ -8,11 +8,12 @@ from typing import Literal, NamedTuple
 
 from skillcomply.exam.sources import find_source
 from skillcomply.gate.evidence import Side
+from skillcomply.pages.guessing import Guesser
 from skillcomply.runs.model import Paper
 from skillcomply.targets.linediff import LineDiff
 from skillcomply.verdicts.result import StepResult, TargetResult
 
-_CONTEXT, _SHORTEST_FOLD = 2, 8
+_CONTEXT, _SHORTEST_FOLD, _OPENING = 2, 8, 15
 _MOST_FOLDED = 400  # lines of one fold
 _NUMBER = re.compile(r"^\s*\d+(?=[.)] )")
 
@@ -35,7 +36,8 @@ class Stretch(NamedTuple):
 @dataclass(frozen=True)
 class Text:
     files: dict[str, list[Stretch]]
-    unplaced: list[StepResult]  # steps that quote no line
+    unplaced: list[StepResult]  # steps that stand on no line
+    guessed: set[str]  # steps that were placed by their words alone
 
 
 def marked_text(paper: Paper, target: TargetResult) -> Text | None:
@@ -56,7 +58,8 @@ def marked_text(paper: Paper, target: TargetResult) -> Text | None:
         if not files or any(map(_is_telling, lines)):
             files[file] = _fold(lines)
     placed = standing | {step.id for steps in before.values() for step in steps}
-    return Text(files, [step for step in target.steps if step.id not in placed])
+    unquoted = {step.id for step in paper.exam.steps if not step.source} if paper.exam else set()
+    return Text(files, [step for step in target.steps if step.id not in placed], placed & unquoted)
 
 
 def _pairs(base: Mapping[str, str], head: Mapping[str, str]) -> list[tuple[str, str]]:
@@ -68,10 +71,14 @@ def _pairs(base: Mapping[str, str], head: Mapping[str, str]) -> list[tuple[str, 
 
 def _place(paper: Paper, target: TargetResult, side: Side, texts: Mapping[str, str]) -> Placed:
     results, placed = {step.id: step for step in target.steps}, Placed()
-    for step in paper.exam.on(side).steps if paper.exam else ():
+    steps = paper.exam.on(side).steps if paper.exam else ()
+    guesser = Guesser({} if all(step.source for step in steps) else texts)
+    for step in steps:
         if spot := find_source(step.source, texts):
             for line in range(spot.line, spot.last_line + 1):
                 placed.setdefault((spot.file, line), []).append(results[step.id])
+        elif not step.source and (place := guesser.place_of(step.title)):
+            placed.setdefault(place, []).append(results[step.id])
     return placed
 
 
@@ -97,6 +104,7 @@ def _is_telling(line: Line) -> bool:
 def _fold(lines: list[Line]) -> list[Stretch]:
     telling = [number for number, line in enumerate(lines) if _is_telling(line)]
     near = {number + step for number in telling for step in range(-_CONTEXT, _CONTEXT + 1)}
+    near = near or set(range(_OPENING))
     stretches = []
     for is_near, group in groupby(enumerate(lines), lambda each: each[0] in near):
         stretch = [line for _, line in group]

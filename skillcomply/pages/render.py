@@ -1,13 +1,32 @@
 """Fills a template. Whatever goes into it stays text."""
 
+import sys
+from contextlib import suppress
 from functools import cache
+from pathlib import Path
 
+import jinja2
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from jinja2.bccache import Bucket, FileSystemBytecodeCache
 
 from skillcomply import text
+from skillcomply.digest import digest
 from skillcomply.pages import looks
 from skillcomply.pages.frame import TEMPLATES, moment, shown
 from skillcomply.report import wording
+
+
+class _Compiled(FileSystemBytecodeCache):
+    """Compiling takes longer than filling. The result lies with Python's own, if it may."""
+
+    def __init__(self) -> None:
+        here = Path(__file__)  # its options are compiled in
+        made_by = digest(here.read_bytes(), jinja2.__version__, sys.version)[:12]
+        super().__init__(str(here.with_name("__pycache__")), f"template-{made_by}-%s.cache")
+
+    def dump_bytecode(self, bucket: Bucket) -> None:
+        with suppress(OSError):
+            super().dump_bytecode(bucket)
 
 
 def render(template: str, **values: object) -> str:
@@ -24,6 +43,7 @@ def _environment() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
         auto_reload=False,
+        bytecode_cache=_Compiled(),
     )
     environment.globals |= {"wording": wording, "looks": looks, "count": text.count}
     environment.filters |= {"percent": wording.percent, "dollars": wording.dollars}

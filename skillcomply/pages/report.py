@@ -59,11 +59,13 @@ def _text(words: str) -> str:
 def _targets(run: Run, result: Result) -> str:
     from skillcomply.pages.render import render
 
+    number = calls.number_shown(run)
     return render(
         "report.html",
         result=result,
         papers={paper.case.folder: paper for paper in run.papers},
-        limit=calls.detail_limit(run),
+        limit=calls.detail_limit(number),
+        is_large=number > calls.MOST_AWAKE,
         calls=calls,
         grid=grid,
         marked_text=marked_text,

@@ -89,6 +89,7 @@ def build_site(sources: Sequence[Path], out: Path, most_reports: int | None = No
     site.added, site.problems = added, problems
     for record in site.records[most_reports:] if most_reports is not None else ():
         store.report_of(record.setup.id).unlink(missing_ok=True)
+    store.remove_targets_but({history.slug for history in site.histories})
     _write_pages(site, store)
     _write_badges(site, store)
     store.write(SUMMARY, json.dumps(site.summary, indent=2) + "\n")

@@ -1,7 +1,8 @@
 """The site's folder. It keeps what it needs of each run, so a later build only adds to it."""
 
 import os
-from collections.abc import Iterator
+import re
+from collections.abc import Container, Iterator
 from pathlib import Path
 from typing import TypeVar
 
@@ -20,6 +21,7 @@ RUNS, TARGETS, BADGES = "runs", "targets", "badges"
 HOME_OF_RUN = f"../../{INDEX}"
 
 _RESULTS: dict[str, type[BenchResult | ChainResult]] = {BENCH: BenchResult, CHAIN: ChainResult}
+_OUR_SLUG = re.compile(r"[\w-]+-[0-9a-f]{6}")
 _NEVER_RUNS = (".git", ".venv", "node_modules")
 
 
@@ -67,6 +69,8 @@ class Store:
                 self.write(f"{folder_of(kept.id)}/{name}", kept.model_dump_json() + "\n")
                 return kept.id
         run = RunFolder(source).load()
+        if run.manifest.setup.command.startswith("skillcomply bench "):
+            raise InputError(f"{source} is a benchmark that never ended. Run it again, or move it.")
         result, folder = assess(run), folder_of(run.manifest.setup.id)
         if with_report:
             self.write(f"{folder}/{HTML}", render_page(run, result, HOME_OF_RUN))
@@ -75,6 +79,11 @@ class Store:
 
     def load(self, name: str, kind: type[Kept]) -> list[Kept]:
         return [load_json(file, kind) for file in sorted(self.root.glob(f"{RUNS}/*/{name}"))]
+
+    def remove_targets_but(self, slugs: Container[str]) -> None:
+        for file in (*self.root.glob(f"{TARGETS}/*.html"), *self.root.glob(f"{BADGES}/*")):
+            if _OUR_SLUG.fullmatch(file.stem) and file.stem not in slugs:
+                file.unlink()
 
     def report_of(self, run_id: str) -> Path:
         return self.root / folder_of(run_id) / HTML

@@ -18,7 +18,8 @@ from tests.support.streams import shell, tool
 pytestmark = [pytest.mark.browser, pytest.mark.slow]
 
 MARKUP = (
-    "</pre></script></title></svg>\"'><img class=planted src=planted.png onerror=alert(1)>"
+    "</noscript></pre></script></title></svg>\"'>"
+    "<img class=planted src=planted.png onerror=alert(1)>"
     "<script class=planted>alert(1)</script>{{ 7 * 7 }}&lt;"
 )
 PHONE, DESK = {"width": 360, "height": 740}, {"width": 1200, "height": 800}
@@ -125,11 +126,21 @@ def test_a_trial_opens_and_closes_by_keyboard(visit, report):
     assert page.locator(".grid a:focus").count() == 0
 
 
-def test_a_report_reads_without_scripts(visit, report):
-    page = visit(report, java_script_enabled=False)
-    page.get_by_text("18 trials, call by call").click()
+@pytest.mark.parametrize("has_scripts", [True, False])
+def test_a_large_reports_trials_open_with_scripts_or_without(
+    visit, tmp_path, monkeypatch, has_scripts
+):
+    monkeypatch.setattr("skillcomply.pages.calls.MOST_AWAKE", 0)
+    run = store(tmp_path, column(["sl"], calls=CALLS | {"l": shell(MARKUP)}))
+    page = visit(published(run), java_script_enabled=has_scripts)
+    assert page.locator(".trial .call").count() == (0 if has_scripts else 6)
+    page.get_by_text("3 trials, call by call").click()
     page.locator(".trial > summary").first.click()
-    assert "pytest -x" in page.locator(".trial").first.inner_text()
+    assert MARKUP[:60] in page.locator(".trial .call").nth(1).inner_text()
+    if has_scripts:
+        page.locator(".grid a").first.click()
+        assert MARKUP[:60] in page.locator("dialog").inner_text()
+    assert page.locator(".planted").count() == 0
 
 
 def test_markup_stays_text_and_every_page_fits_a_phone(visit, marked_up):

@@ -13,13 +13,28 @@ from skillcomply.config import Policy
 from skillcomply.grading.order import Status
 from skillcomply.pages import looks
 from skillcomply.pages.calls import MOST_CALLS
+from skillcomply.pages.guessing import Guesser
 from skillcomply.pages.lines import marked_text
 from skillcomply.pages.parting import find_parting
 from skillcomply.pages.publish import publish
 from skillcomply.report.publish import Reports
 from skillcomply.runs.folder import RunFolder
-from tests.support.folders import CALLS, OBEYS, SKIPS_RED, column, in_full, regression, store
-from tests.support.samples import ROOT
+from skillcomply.runs.model import Paper
+from tests.support.folders import (
+    CALLS,
+    LINES,
+    OBEYS,
+    SCENARIOS,
+    SKIPS_RED,
+    STEPS,
+    column,
+    in_full,
+    regression,
+    store,
+    text_with,
+)
+from tests.support.papers import GOOD, LOST, NONE, paper, run
+from tests.support.samples import ROOT, exam, step
 from tests.support.streams import shell
 
 
@@ -51,6 +66,20 @@ def test_each_line_has_its_step_and_a_renumbered_line_is_no_edit(tmp_path):
         ("same", 1),
         ("same", 1),
     ]
+
+
+@pytest.mark.parametrize(
+    ("description", "line"),
+    [("See the tests failing", 3), ("Run the suite again", 6), ("Write it", None), ("Lint", None)],
+)
+def test_a_step_with_no_source_goes_on_the_one_line_that_has_its_words(description, line):
+    place = Guesser({"a": text_with(*LINES)}).place_of(description)
+    assert place == (line and ("a", line))
+
+
+def test_a_guessed_line_says_so(tmp_path):
+    of = exam(*(each | {"source": ""} for each in STEPS), scenarios=SCENARIOS)
+    assert words_of(written(store(tmp_path, column(["sltcg"], of=of)))[0]).count("≈ ○") == 1
 
 
 @pytest.mark.parametrize(
@@ -133,6 +162,21 @@ def test_a_secret_is_masked_however_it_would_be_escaped_and_odd_characters_break
     page, junit, _ = written(tmp_path)
     for text in (page, "".join(ElementTree.fromstring(junit).itertext())):
         assert "[redacted]" in text and "456789&" not in text and "456789>" not in text
+
+
+@pytest.mark.parametrize("change", [None, "added", "modified", "renamed", "removed"])
+def test_every_kind_of_change_has_a_page_however_little_was_measured(tmp_path, change):
+    only = step("c", scenarios=["neutral"], change="added")
+    swapped = step("b", change="changed") | {"head": {"description": "new b", "source": "b"}}
+    of = exam(step("a", change="removed"), swapped, only, scenarios=SCENARIOS)
+    sides = [(GOOD, [""] * 3), (GOOD, NONE), ([], LOST), ([], [])]
+    cases = [paper(base * bool(change), head, of, change=change) for base, head in sides]
+    for each, texts in zip(cases, ({"base": {"x": "b"}}, {"head": {"y": ""}}), strict=False):
+        each.texts = texts
+    cases.append(Paper(paper([], [], ruling={"verdict": "skipped", "reason": "a move"}).case))
+    cases.append(paper([], GOOD, change=None, is_advice=True))
+    publish(Reports.of(run(*cases)), tmp_path)
+    assert (tmp_path / "report.html").read_text().count('<details class="card"') == len(cases)
 
 
 def test_a_folder_of_format_1_gets_a_page(tmp_path):

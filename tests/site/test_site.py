@@ -138,10 +138,21 @@ def test_reports_can_be_left_out(runs, site, most, kept):
     assert ("pytest -x" in everything_in(site)) == bool(kept)
 
 
+def test_a_run_that_is_deleted_from_the_site_leaves_nothing(runs, site):
+    cli("site", store(runs / "a", column(OBEYS)), "--out", site)
+    before = sorted(site.rglob("*"))
+    cli("site", store(runs / "b", column(OBEYS, path="secret.md"), day=1), "--out", site)
+    shutil.rmtree(site / "runs/run1")
+    assert cli("site", "--out", site).code == 0
+    assert (sorted(site.rglob("*")), "secret" in everything_in(site)) == (before, False)
+
+
 def test_a_damaged_run_is_named_and_keeps_no_other_out(runs, site):
     store(runs / "a", column(OBEYS))
     (store(runs / "b", column(OBEYS), day=1) / "run.json").write_text("{")
+    store(runs / "c", column(OBEYS[:1]), day=2, command="skillcomply bench run")
     done = cli("site", runs, "--out", site, "--json")
+    assert "never ended" in done.errors[1]
     assert (done.code, done.json["added"]) == (2, ["run0"])
     assert "b/run.json is damaged" in done.errors[0]
 

@@ -7,9 +7,16 @@ function reveal(id) {
   }
 }
 
+// A large report keeps each trial in a <noscript>, which costs no parsing until it is wanted.
+function wake(trial) {
+  const asleep = trial.querySelector(":scope > noscript");
+  if (asleep) trial.innerHTML = asleep.textContent;
+}
+
 function showTrial(link) {
   const dialog = document.querySelector("dialog");
   const trial = document.getElementById(link.getAttribute("href").slice(1));
+  wake(trial);
   const title = document.createElement("h2");
   title.textContent = trial.previousElementSibling.textContent;
   dialog.lastElementChild.replaceChildren(title, ...trial.cloneNode(true).children);
@@ -62,4 +69,9 @@ document.addEventListener("click", (event) => {
     document.querySelector("dialog").close();
   }
 });
+document.addEventListener(
+  "toggle",
+  ({ target }) => target.matches(".trial") && wake(target.lastElementChild),
+  { capture: true },
+);
 reveal(location.hash.slice(1));
