@@ -1,10 +1,21 @@
 """Puts the commands together."""
 
 from argparse import ArgumentParser, RawDescriptionHelpFormatter
-from importlib import import_module
-from importlib.util import find_spec
 
 from skillcomply import __version__
+from skillcomply.cli.flags import (
+    bench,
+    hooks,
+    labels,
+    measure,
+    report,
+    schema,
+    setup,
+    site,
+    targets,
+    traces,
+    upkeep,
+)
 
 _ABOUT = """\
 Does a coding agent still do what its instruction files say?
@@ -31,9 +42,7 @@ def build_parser() -> ArgumentParser:
     )
     parser.add_argument("--version", action="version", version=f"skillcomply {__version__}")
     commands = parser.add_subparsers(dest="command", title="commands", metavar="COMMAND")
-    for (
-        group
-    ) in "setup targets measure traces report site labels hooks bench schema upkeep".split():
-        if find_spec(name := f"skillcomply.cli.flags.{group}"):
-            import_module(name).add(commands)
+    daily = (setup, targets, measure, traces, report)
+    for group in (*daily, site, labels, hooks, bench, schema, upkeep):
+        group.add(commands)
     return parser

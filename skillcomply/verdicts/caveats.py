@@ -6,9 +6,10 @@ from collections.abc import Iterator
 
 from skillcomply.runs.model import Paper
 from skillcomply.text import commonest, count, one_line, some_of
-from skillcomply.verdicts.result import TargetResult
+from skillcomply.verdicts.result import SideResult, TargetResult
 
 _MOSTLY_FAILS = 0.5
+_NOTABLE_POINTS = 25
 _NOT_FOUND = re.compile(
     r"(?m)^\S*sh:(?: (?:eval:|line \d+:|\d+:))* ([\w.+-]+): (?:command )?not found$"
 )
@@ -27,7 +28,8 @@ def caveats(paper: Paper, target: TargetResult) -> Iterator[str]:
             trials = count(side.cut_short, "trial")
             yield f"On {name}, {trials} hit the turn or time limit, graded up to there."
     yield from _of_the_world(paper)
-    yield from _of_the_outcomes(target)
+    if target.base and target.verdict in ("inconclusive", "no_regression", "improved"):
+        yield from _beyond_the_gate(target.base, target.head)
     edited, used = (
         paper.case.edited,
         {part for each in paper.trials for part in each.trial.parts_used},
@@ -68,13 +70,15 @@ def _of_the_world(paper: Paper) -> Iterator[str]:
         )
 
 
-def _of_the_outcomes(target: TargetResult) -> Iterator[str]:
-    if target.base and target.verdict in ("inconclusive", "no_regression", "improved"):
-        for old, new in zip(target.base.outcomes, target.head.outcomes, strict=True):
-            was_met = old.passed > _MOSTLY_FAILS * old.checked
-            if was_met and new.passed < _MOSTLY_FAILS * new.checked:
-                name = one_line(new.description, 90)
-                yield f"The outcome “{name}” now mostly fails. Outcomes never block."
+def _beyond_the_gate(base: SideResult, head: SideResult) -> Iterator[str]:
+    for old, new in zip(base.outcomes, head.outcomes, strict=True):
+        if old.passed > _MOSTLY_FAILS * old.checked and new.passed < _MOSTLY_FAILS * new.checked:
+            name = one_line(new.description, 90)
+            yield f"The outcome “{name}” now mostly fails. Outcomes never block."
+    for dimension, score in head.dimensions.items():
+        if (fall := base.dimensions.get(dimension, 0) - score) >= _NOTABLE_POINTS:
+            name = dimension.replace("_", " ").capitalize()
+            yield f"{name} fell by {fall:.0f} points. The gate counts only whole steps."
 
 
 def _of_the_steps(target: TargetResult) -> Iterator[str]:

@@ -179,4 +179,5 @@ def test_our_own_workflows_and_the_readmes_are_those_that_init_writes(project):
     template = (ROOT / "skillcomply/github/templates/skillcomply.yml").read_text()
     assert template in (ROOT / "README.md").read_text()
     defaults = (project.root / SETTINGS).read_text().partition("\n\n")[2].replace("# ", "")
-    assert Settings(**yaml.safe_load(defaults)).model_dump() == Settings().model_dump()
+    written, usual = Settings(**yaml.safe_load(defaults)), Settings()
+    assert written.model_dump() == usual.for_column(*usual.columns).model_dump()

@@ -223,7 +223,8 @@ def test_6_a_relaxed_ban_on_what_is_said_shows_in_the_final_answer(project, mode
             return text_block("No faults." if ban in str(body) else "Nit: a long line.")
         material = json.loads(body["messages"][0]["content"])
         if "checks" in material:
-            answer = {"no_nits": {"quote": "Nit:", "holds": "Nit:" in str(material["documents"])}}
+            verdict = {"quote": "Nit:", "holds": "Nit:" in str(material["documents"])}
+            answer = {check["id"]: verdict for check in material["checks"]}
         elif "diff" in material:
             answer = examiner.answer(material) | {"removed": ["no_nits"]}
         else:

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 from skillcomply.runs.model import Acceptance, Edited, Ruling
@@ -132,6 +134,18 @@ def test_inconclusive_says_how_large_a_drop_could_hide():
 )
 def test_policy(case, code):
     assert assess(run(case, trials=3)).exit_code == code
+
+
+def test_a_fall_in_a_dimension_that_whole_steps_hide_is_a_warning():
+    case = paper(LOST, LOST)
+    for number, each in enumerate(case.trials):
+        scores = {"completeness": 90 if each.trial.side == "base" else 25}
+        case.trials[number] = replace(
+            each, grade=each.grade.model_copy(update={"dimensions": scores})
+        )
+    (found,) = assess(run(case, trials=3)).targets
+    assert found.verdict == "no_regression"
+    assert "Completeness fell by 65 points. The gate counts only whole steps." in found.warnings
 
 
 def test_an_acceptance_covers_its_own_content_and_leaves_the_verdict():

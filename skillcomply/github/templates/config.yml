@@ -1,6 +1,7 @@
 # skillcomply's settings. Pull requests are checked with the base branch's copy.
 # Every key is optional, and these are the defaults.
 
+# agent: claude-code
 # model: claude-haiku-5-5
 # gen_model: claude-sonnet-5-5
 # classifier_model: claude-haiku-5-5
