@@ -5,7 +5,9 @@ The library's transport needs paramiko, and its streams are not sockets.
 
 import socket
 import subprocess
+import tempfile
 import threading
+from contextlib import suppress
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
@@ -19,20 +21,14 @@ from urllib3.connection import HTTPConnection
 from skillcomply.text import decode
 
 _CONNECT_SECONDS = 30
+_logging_in = threading.Semaphore(8)  # by default sshd drops logins when ten are under way
 
 
 class SshClient(docker.APIClient):
     def __init__(self, url: str, most_connections: int) -> None:
         super().__init__("unix:///ssh", version=MINIMUM_DOCKER_API_VERSION)
-        command = _command(url)
-        self.mount("http+docker://", _Adapter(command, most_connections))
-        try:
-            self._version = self.version(api_version=False)["ApiVersion"]
-        except OSError as error:
-            # Once more, for what ssh has to say.
-            tried = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True)
-            said = decode(tried.stderr).strip().rpartition("\n")[2]
-            raise DockerException(said or str(error)) from None
+        self.mount("http+docker://", _Adapter(_command(url), most_connections))
+        self._version = self.version(api_version=False)["ApiVersion"]
 
 
 def _command(url: str) -> list[str]:
@@ -54,16 +50,33 @@ class _Connection(HTTPConnection):
 
     def connect(self) -> None:
         self.sock, theirs = socket.socketpair()
-        with theirs:
-            # In a session of its own, or Ctrl-C would end it before the containers are removed.
-            process = subprocess.Popen(
-                self._command,
-                stdin=theirs.fileno(),
-                stdout=theirs.fileno(),
-                stderr=subprocess.DEVNULL,
-                start_new_session=True,
-            )
-        threading.Thread(target=process.wait, daemon=True).start()
+        with _logging_in, tempfile.TemporaryFile() as errors:
+            with theirs:
+                # In its own session, or Ctrl-C would end it before the containers are removed.
+                process = subprocess.Popen(
+                    self._command,
+                    stdin=theirs.fileno(),
+                    stdout=theirs.fileno(),
+                    stderr=errors,
+                    start_new_session=True,
+                )
+            threading.Thread(target=process.wait, daemon=True).start()
+            if not _answers(self.sock):
+                process.terminate()
+                errors.seek(0)
+                said = decode(errors.read()).strip().rpartition("\n")[2]
+                raise ConnectionError(said or "ssh led to no engine")
+
+
+def _answers(connection: socket.socket) -> bool:
+    """Waits until the login is over."""
+    connection.settimeout(DEFAULT_TIMEOUT_SECONDS)
+    answer = b""
+    with suppress(OSError):
+        connection.sendall(b"HEAD /_ping HTTP/1.1\r\nHost: docker\r\n\r\n")
+        while not answer.endswith(b"\r\n\r\n") and (chunk := connection.recv(4096)):
+            answer += chunk
+    return answer.startswith(b"HTTP/")
 
 
 class _Pool(HTTPConnectionPool):

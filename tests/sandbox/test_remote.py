@@ -9,6 +9,7 @@ import socketserver
 import ssl
 import subprocess
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from select import select
@@ -91,6 +92,7 @@ def ssh(monkeypatch, tmp_path):
     engine = os.environ.get("DOCKER_HOST", "unix:///var/run/docker.sock")
     (tmp_path / "server").write_text(
         f"ListenAddress 127.0.0.1:{port}\nHostKey {tmp_path}/host\nPidFile none\nStrictModes no\n"
+        "MaxStartups 2\n"
         f"AuthorizedKeysFile {tmp_path}/user.pub\nAuthenticationMethods publickey\n"
         f"KexAlgorithms curve25519-sha256\nSetEnv DOCKER_HOST={engine} HOME={tmp_path}\n"
     )
@@ -121,7 +123,7 @@ def test_a_trial_runs_on_a_remote_engine(transport, model, request):
     assert outputs(run_trial(model, world=world, sandbox="docker")) == ["1000000"]
 
 
-@pytest.mark.parametrize("transport", ["tls", "ssh"])
+@pytest.mark.parametrize("transport", ["tls", pytest.param("ssh", marks=pytest.mark.slow)])
 def test_bytes_cross_whole_both_ways_and_the_container_is_removed(transport, request):
     request.getfixturevalue(transport)
     data, run_id = secrets.token_bytes(2 * 10**6), secrets.token_hex(6)
@@ -131,6 +133,7 @@ def test_bytes_cross_whole_both_ways_and_the_container_is_removed(transport, req
     assert not containers_of(run_id)
 
 
+@pytest.mark.slow
 def test_dockers_current_context_leads_to_the_engine(ssh, monkeypatch):
     host = os.environ["DOCKER_HOST"]
     monkeypatch.delenv("DOCKER_HOST")
@@ -139,6 +142,13 @@ def test_dockers_current_context_leads_to_the_engine(ssh, monkeypatch):
     run("docker", "context", "use", "far")
     assert connect().ping()
     assert "Accepted publickey" in (ssh / "log").read_text()
+
+
+@pytest.mark.slow
+def test_logins_wait_their_turn_so_that_the_server_drops_none(ssh, monkeypatch):
+    monkeypatch.setattr("skillcomply.sandbox.ssh._logging_in", threading.Semaphore(1))
+    with ThreadPoolExecutor(4) as pool:
+        assert all(pool.map(lambda _: connect().ping(), range(4)))
 
 
 def test_a_refused_login_gives_sshs_own_words(ssh):
