@@ -64,7 +64,8 @@ def _scorecard(card: Scorecard) -> str:
     ]
     scores = [f"{dimension_names([name])} {percent(x)}" for name, x in card.dimensions.items()]
     broken = f"{count(len(card.broken), 'trial')} not measured" if card.broken else ""
-    remarks = [f"  {line}" for line in (" · ".join(scores), broken) if line]
+    lines = (" · ".join(scores[:4]), " · ".join(scores[4:]), broken)
+    remarks = [f"  {line}" for line in lines if line]
     return "\n".join([f"{card.model} ({card.agent})", columns(rows, "  "), *remarks])
 
 

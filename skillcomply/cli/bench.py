@@ -1,4 +1,4 @@
-"""`bench run` and `bench chain`."""
+"""`bench run` and `bench chain`, and their reports."""
 
 import os
 import re
@@ -8,13 +8,15 @@ from argparse import Namespace
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import fields
+from functools import partial
 from pathlib import Path
 
 from skillcomply.bench import simulated
 from skillcomply.bench.agenda import agenda_of
 from skillcomply.bench.catalogue import Filters
 from skillcomply.bench.chain.run import run_chains
-from skillcomply.bench.run import run_tasks
+from skillcomply.bench.run import publish_bench, run_tasks
+from skillcomply.bench.scorecards import bench_result
 from skillcomply.bench.simulated.chain import ChainModel
 from skillcomply.bench.simulated.tasks import TaskModel
 from skillcomply.bench.terminal import bench_text, chain_text
@@ -26,13 +28,14 @@ from skillcomply.console import progress, show, show_json
 from skillcomply.errors import InputError
 from skillcomply.llm.endpoint import Endpoints
 from skillcomply.llm.prices import Price
+from skillcomply.pages.bench import render_bench, render_chain
 from skillcomply.pipeline.measure import Options
 from skillcomply.runs.cache import Cache
-from skillcomply.runs.folder import HTML
+from skillcomply.runs.folder import HTML, RunFolder, load_json
 from skillcomply.simulator.server import SimulatedModel
 from skillcomply.targets.locate import tree_around
-from skillcomply.verdicts.bench import BenchResult
-from skillcomply.verdicts.chain import ChainResult
+from skillcomply.verdicts.bench import BENCH, BenchResult
+from skillcomply.verdicts.chain import CHAIN, ChainResult
 
 # The rest are for the project's own targets, and would make its scores unlike anyone else's.
 _SETTINGS_THAT_APPLY = {"agents", "agent_models", "gen_model", "jobs", "budget", "prices"}
@@ -64,6 +67,28 @@ def chain(options: Namespace) -> int:
     with _how(options, project, settings, words, Cache(None), ChainModel(_key())) as how:
         result = run_chains(settings, how, options.rounds, options.chains)
     return _conclude(result, chain_text(result), how.out, options.json)
+
+
+def report(options: Namespace) -> int:
+    """`skillcomply report`, for a folder that `run` or `chain` wrote."""
+    root, folder = options.run_dir, RunFolder(options.run_dir)
+    if options.format not in ("text", "html"):
+        raise InputError(f"A benchmark has no {options.format} report. Choose text or html.")
+    result: BenchResult | ChainResult
+    if (root / CHAIN).exists():
+        result = load_json(root / CHAIN, ChainResult)
+        text, page = chain_text(result), render_chain(result)
+        write = partial(folder.write, HTML, page)
+    else:
+        stored, trials = load_json(root / BENCH, BenchResult), folder.load()
+        result = bench_result(trials, stored.tasks, stored.seed)
+        text, page = bench_text(result), render_bench(result)
+        write = partial(publish_bench, trials, result, root)
+    try:
+        write()
+    except InputError:
+        progress(f"warning: {root} is not writable, so its files stay as they were")
+    return _conclude(result, page if options.format == "html" else text, root, options.json)
 
 
 def _key() -> str:

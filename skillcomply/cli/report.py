@@ -12,6 +12,8 @@ from skillcomply.pages.report import render_page
 from skillcomply.report.publish import Reports
 from skillcomply.report.terminal import render_terminal
 from skillcomply.runs.folder import RunFolder
+from skillcomply.verdicts.bench import BENCH
+from skillcomply.verdicts.chain import CHAIN
 from skillcomply.verdicts.result import Result
 
 _FORMATS: dict[str, Callable[[Reports], str]] = {
@@ -24,6 +26,10 @@ _FORMATS: dict[str, Callable[[Reports], str]] = {
 
 
 def report(options: Namespace) -> int:
+    if any((options.run_dir / name).exists() for name in (BENCH, CHAIN)):
+        from skillcomply.cli import bench  # only when it is asked for
+
+        return bench.report(options)
     reports = Reports.of(RunFolder(options.run_dir).load())
     try:
         publish(reports, options.run_dir)

@@ -66,6 +66,7 @@ def test_it_stops_at_the_very_step_where_the_model_slips(project):
     assert SIMULATED in finished.out
     assert "step 4 (round 2, descent to level 2) was judged level 1" in finished.out
     assert "simulated" in (project.out / "report.html").read_text()
+    assert cli("report", project.out).out == finished.out
 
 
 def test_the_executor_can_only_write_and_the_judge_sees_one_file(project, watched):

@@ -33,6 +33,8 @@ def test_the_obedient_model_outranks_the_careless_one_on_the_smoke_tasks(project
     assert careless["tasks"][0]["missed"]["Run the proof after the last change"] == 3
     assert result["simulated"]
     assert SIMULATED in finished.out
+    assert cli("report", project.out).out == finished.out
+    assert not (project.out / "result.json").exists()
     for name in ("report.html", TRIALS_PAGE, "bench.json", "run.json"):
         text = (project.out / name).read_text()
         assert "simulated" in text
