@@ -1,6 +1,7 @@
 """Regexes and globs. They come from a model or a pull request, so they run in linear time."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from functools import lru_cache
 from typing import Any
 
@@ -8,6 +9,7 @@ import re2
 
 _GLOB_TOKEN = re2.compile(r"(?s)\*\*/|\*\*|\[[!^]?[^\]]+\]|\\.|.")
 _WILDCARDS = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
+_EXAMPLES = {"**/": "", "**": "example", "*": "example", "?": "x"}
 
 
 @lru_cache(maxsize=4096)
@@ -58,6 +60,24 @@ def compile_glob(glob: str) -> Any:
 
 def glob_matches(glob: str, path: str) -> bool:
     return compile_glob(glob).fullmatch(path) is not None
+
+
+def example_of(glob: str) -> str | None:
+    """A path that the glob matches, if a plain one does."""
+    path, unchosen = "", []  # for each open brace, whether its first choice is past
+    for token in _GLOB_TOKEN.findall(glob := glob.lstrip("/") + ("**" if glob[-1:] == "/" else "")):
+        if token == "{":
+            unchosen.append(False)
+        elif token in (",", "}") and unchosen:
+            unchosen[-1:] = [True] if token == "," else []
+        elif not any(unchosen):
+            is_class = token[0] == "[" and len(token) > 1
+            in_class = "_" if token[1:2] in ("!", "^") else token[1:2]
+            path += _EXAMPLES.get(token, in_class if is_class else token[-1])
+    path = path.removeprefix("./")
+    with suppress(ValueError):
+        return path if glob_matches(glob, path) and glob[:1] != "!" else None
+    return None
 
 
 def covers(globs: Iterable[str], path: str) -> bool:

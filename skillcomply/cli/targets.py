@@ -1,65 +1,77 @@
 """`list`."""
 
 from argparse import Namespace
-from typing import Any
+from typing import NamedTuple
 
-from skillcomply.config import read_settings
+from skillcomply.config import Settings, read_settings
 from skillcomply.console import progress, show, show_json
-from skillcomply.report.timeline import columns
+from skillcomply.errors import EXIT_NOT_MEASURED, EXIT_PASSED, InputError
+from skillcomply.report.listing import Entry, table
 from skillcomply.targets.discover import targets_of
 from skillcomply.targets.git import Repository
 from skillcomply.targets.locate import tree_around
 from skillcomply.targets.model import Target
 from skillcomply.targets.survey import Survey
+from skillcomply.targets.tree import DiskTree
 from skillcomply.text import one_line
 
-Entry = dict[str, Any]
+
+class _Listing(NamedTuple):
+    settings: Settings
+    targets: list[tuple[Target, Entry]]
+    warnings: list[str]
 
 
 def list_targets(options: Namespace) -> int:
+    if not options.probe and (options.agent or options.sandbox or options.jobs):
+        raise InputError("--agent, --sandbox and --jobs are for a probe. Add --probe.")
     tree, folder = tree_around(options.dir)
-    warnings: list[str] = []
-    if options.base:
-        from skillcomply.pipeline.comparison import Comparison  # slow to import
+    listing = _changed(tree, options.base) if options.base else _present(tree, folder)
+    within = [
+        (target, _fields(target) | more)
+        for target, more in listing.targets
+        if not folder or f"/{target.path}/".startswith(f"/{folder}/")
+    ]
+    found = [entry for _, entry in within]
+    standing = [pair for pair in within if pair[1].get("change") != "removed"]
+    if options.probe and standing:
+        from skillcomply.cli.probe import probe  # slow to import
 
-        comparison = Comparison.of(Repository.required_around(tree.root), options.base, None)
-        found = [
-            _fields(change.target)
-            | {"change": change.kind, "base_path": change.base and change.base.path}
-            for change in comparison.changes
-        ]
-    else:
-        settings = read_settings(tree)
-        survey = Survey(tree, settings.include, "" if tree.mode(folder) else folder)
-        found = [_fields(target) for target in targets_of(survey, settings.exclude)]
-        warnings = list(survey.near_misses(settings.exclude))
-    found = [each for each in found if f"/{each['path']}/".startswith(f"/{folder}/") or not folder]
+        findings = probe(options, tree, [target for target, _ in standing], listing.settings)
+        for index, (_, entry) in enumerate(standing):
+            entry["probe"] = {name: each[index].model_dump() for name, each in findings.items()}
     if options.json:
-        show_json({"targets": found, "warnings": warnings} if warnings else {"targets": found})
+        show_json({"targets": found} | ({"warnings": listing.warnings} if listing.warnings else {}))
     elif found:
-        show(_table(found))
+        show(table(found))
     else:
         show(f"No skill, rule or agent definition {'changed' if options.base else 'was found'}.")
-    for warning in warnings:
+    for warning in listing.warnings:
         progress(f"warning: {one_line(warning, 1000)}.")
-    return 0
+    probes = (each for entry in found for each in entry.get("probe", {}).values())
+    return EXIT_NOT_MEASURED if any(each["reached"] is None for each in probes) else EXIT_PASSED
+
+
+def _present(tree: DiskTree, folder: str) -> _Listing:
+    settings = read_settings(tree)
+    survey = Survey(tree, settings.include, "" if tree.mode(folder) else folder)
+    targets = targets_of(survey, settings.exclude)
+    warnings = list(survey.near_misses(settings.exclude))
+    return _Listing(settings, [(target, {}) for target in targets], warnings)
+
+
+def _changed(tree: DiskTree, base: str) -> _Listing:
+    from skillcomply.pipeline.comparison import Comparison  # slow to import
+
+    comparison = Comparison.of(Repository.required_around(tree.root), base, None)
+    targets: list[tuple[Target, Entry]] = [
+        (change.target, {"change": change.kind, "base_path": change.base and change.base.path})
+        for change in comparison.changes
+    ]
+    return _Listing(comparison.settings, targets, [])
 
 
 def _fields(target: Target) -> Entry:
     fields = {"path": target.path, "kind": target.kind, "name": target.name}
     originals = {"copy_of": target.copy_of, "translation_of": target.translation_of}
     return fields | {"problems": target.problems, "format": target.format} | originals
-
-
-def _table(found: list[Entry]) -> str:
-    keys = [key for key in ("change", "kind", "name", "path") if key in found[0]]
-    rows = ([*(each[key] for key in keys), _remarks(each)] for each in found)
-    table = columns([one_line(cell, 1000) for cell in row] for row in rows)
-    problems = dict.fromkeys(problem for each in found for problem in each["problems"])
-    warnings = "\n".join(f"warning: {one_line(problem, 1000)}." for problem in problems)
-    return f"{table}\n\n{warnings}".rstrip()
-
-
-def _remarks(entry: Entry) -> str:
-    keys = (key for key in ("copy_of", "translation_of") if entry[key])
-    return "; ".join(f"{key.replace('_', ' ')} {entry[key]}" for key in keys)

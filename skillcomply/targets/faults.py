@@ -57,7 +57,7 @@ def faults_of(format: Format, content: bytes, header: Header) -> Iterator[Fault]
 
 def encoding_faults(content: bytes, is_skill: bool = False) -> Iterator[Fault]:
     if b"\0" in content:
-        effect = "agents cannot read UTF-16 or binary data"
+        effect = "Claude Code and Codex cannot read UTF-16"
         yield Fault(1, "it is not saved as UTF-8", effect, _EVERY_AGENT)
         return
     if is_skill and content.startswith(codecs.BOM_UTF8):

@@ -1,0 +1,127 @@
+"""Starts an agent once for each target, and sees whether the target's text reaches the model."""
+
+import re
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from multiprocessing.pool import ThreadPool
+
+from pydantic import ValidationError
+
+from skillcomply.agents.base import is_invoked_by_hand
+from skillcomply.errors import InputError, MeasurementError
+from skillcomply.exam.model import Exam, Scenario
+from skillcomply.exam.world import Limits
+from skillcomply.frozen import Frozen
+from skillcomply.llm.meter import Stopped
+from skillcomply.llm.pace import MOST_JOBS
+from skillcomply.patterns import example_of
+from skillcomply.pipeline.clients import Clients
+from skillcomply.pipeline.stage import Stage
+from skillcomply.pipeline.subjects import Sources, as_it_stands
+from skillcomply.targets import convert
+from skillcomply.targets.companions import Neighbours
+from skillcomply.targets.faults import why_dropped
+from skillcomply.targets.header import read_header
+from skillcomply.targets.model import Target, Version
+from skillcomply.text import some_of
+from skillcomply.trials.model import NEVER_OFFERED, Trial
+
+_NO_EXAM = Exam.model_construct(steps=(), limits=Limits(turns=6, seconds=120))
+_NOT_PROSE = re.compile(r"<!--.*?(-->|\Z)|@\S+", re.DOTALL)
+_SENTENCE = re.compile(r"\w.{20}")  # less can't be told from the rest of a request
+
+
+class Finding(Frozen):
+    reached: bool | None  # None if the probe could not tell
+    problem: str | None = None  # why not, or what was missing all the same
+    in_place: bool = False  # the agent reads the path at which the repository keeps it
+    converted: str | None = None
+
+
+class Prober:
+    def __init__(
+        self,
+        clients: Clients,
+        neighbours: Neighbours,
+        prompt_for: Callable[[str, Sequence[str]], str],
+    ) -> None:
+        """`prompt_for` gives the words that make the stub model load a target."""
+        self._clients, self._agent, self._prompt_for = clients, clients.agent, prompt_for
+        self._sources = Sources(neighbours, neighbours, neighbours.tree)
+
+    def probe(self, targets: Sequence[Target]) -> list[Finding]:
+        """Raises MeasurementError if the agent can't be started at all."""
+        clients = self._clients
+        with ThreadPool(clients.settings.jobs or MOST_JOBS) as pool:
+            try:
+                clients.runner(None)
+                return pool.map(self._probe, targets, chunksize=1)
+            finally:
+                clients.meter.stop("The probe has ended.")
+                clients.close()
+
+    def _probe(self, target: Target) -> Finding:
+        clients, agent = self._clients, self._agent
+        try:
+            subject = as_it_stands(self._sources.trusted, target, clients.settings, None)
+            version = subject.head
+            assert version
+            stage = Stage(subject, self._sources, clients.settings, agent)
+            scenario = self._scenario(version)
+            sitting = stage.sitting("head", scenario, _NO_EXAM)
+            with clients.meter.pace.slot():
+                trial = clients.runner(stage.image).run(sitting).trial
+        except Stopped:
+            raise
+        except (InputError, MeasurementError) as error:
+            return Finding(reached=None, problem=str(error).rstrip("."))
+        reached, problem = self._outcome(version, scenario, trial)
+        return Finding(
+            reached=reached,
+            problem=problem,
+            in_place=agent.scope(version) is not None,
+            converted=agent.conversion(version),
+        )
+
+    def _scenario(self, version: Version) -> Scenario:
+        def scenario(level: str, names: Sequence[str], files: Sequence[str] = ()) -> Scenario:
+            prompt = self._prompt_for(version.target.kind, names)
+            fields = {"level_name": level, "prompt": prompt, "files": dict.fromkeys(files, "x\n")}
+            return Scenario.model_validate({"id": "probe", **fields})
+
+        if version.target.kind == "rule":
+            for path in filter(None, map(example_of, convert.globs(version))):
+                with suppress(ValidationError):  # a scenario may not write an agent's own files
+                    return scenario("neutral", [path], [path])
+            return scenario("neutral", [])
+        names = [] if convert.is_command(version) else self._agent.names(version)
+        by_hand = scenario("supportive", names)
+        return by_hand if is_invoked_by_hand(version, by_hand) else scenario("neutral", names)
+
+    def _outcome(
+        self, version: Version, scenario: Scenario, trial: Trial
+    ) -> tuple[bool | None, str | None]:
+        if trial.problem not in (None, NEVER_OFFERED):
+            return None, trial.problem
+        fault = why_dropped(version, self._agent.name) or self._agent.why_unloaded(version)
+        cause = f", because {fault}" if fault else ""
+        if trial.engaged:
+            if not trial.offered and scenario.level_name == "neutral":
+                return True, f"the model was not shown its description{cause}"
+            lost = _lost_imports(version, trial)
+            return True, f"the model never got its imports: {some_of(lost, 3)}" if lost else None
+        if not fault and self._agent.loads_on_demand(version) and convert.globs(version):
+            if not scenario.files:
+                return None, "no file that matches its globs could be made"
+            return False, f"it did not load when the agent read {min(scenario.files)}"
+        what = "the model got its name, but not its text" if trial.offered else "it was dropped"
+        return False, what + cause
+
+
+def _lost_imports(version: Version, trial: Trial) -> list[str]:
+    return [
+        version.path_of(part)
+        for part, file in version.parts.items()
+        if version.target.kind == "rule" and part and part not in trial.parts_used
+        if _SENTENCE.search(_NOT_PROSE.sub("", read_header(file.text or "").body))
+    ]
