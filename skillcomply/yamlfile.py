@@ -1,7 +1,7 @@
 """Reading and writing the YAML files that users edit."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import cycle
 from typing import Any, ClassVar, TypeVar
@@ -17,6 +17,7 @@ Model = TypeVar("Model", bound=BaseModel)
 
 MOST_BYTES = 10 * 2**20
 MOST_DEPTH = 64
+_TOO_DEEP = f"it nests more than {MOST_DEPTH} levels deep"
 _MOST_SLOW_CHARACTERS = 2**18  # for the loader that is written in Python
 _SURROGATE_ESCAPE = re.compile(r"\\u[dD][89a-fA-F]")  # JSON's emoji, which libyaml refuses
 _LibyamlLoader: Any = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
@@ -27,6 +28,12 @@ _RESOLVERS = {
 }
 # What PyYAML lets through for a tag that doesn't fit its value, as in `!!bool maybe`.
 _BAD_VALUE = (ValueError, KeyError, IndexError, AttributeError, OverflowError, RecursionError)
+_NO_BREAK_SPACE = {r"^[ -]*+([\w-]++:)?\xa0": "a no-break space where YAML needs a space"}
+_TYPING_FAULTS = {
+    r"^```": "a Markdown fence, which is not YAML",
+    r"^ *+\t": "a tab where YAML needs a space",
+    **_NO_BREAK_SPACE,
+}
 
 
 @dataclass(frozen=True)
@@ -64,7 +71,7 @@ def _check_limits(events: Iterable[Any], limits: Limits) -> None:
             more_values, more_characters = anchors.get(event.anchor, (0, 0))
             values, characters = values + more_values, characters + more_characters
         if len(opened) > MOST_DEPTH:
-            problem = f"it nests more than {MOST_DEPTH} levels deep"
+            problem = _TOO_DEEP
         elif values > limits.values:
             problem = f"it expands to more than {limits.values:,} values"
         elif characters > limits.characters:
@@ -82,6 +89,11 @@ class _PythonLoader(yaml.SafeLoader):
     """Slower than libyaml, and clearer about mistakes."""
 
     yaml_implicit_resolvers: ClassVar[Any] = _RESOLVERS  # type: ignore[misc]
+
+    def construct_scalar(self, node: Any) -> Any:
+        """JSON escapes an emoji as two halves."""
+        halves = str(super().construct_scalar(node)).encode("utf-16", "surrogatepass")
+        return halves.decode("utf-16", "replace")
 
 
 def _documents(text: str, limits: Limits, has_unique_keys: bool, loader: Any) -> list[Any]:
@@ -125,6 +137,9 @@ def load_text(text: str, limits: Limits = _USUAL, has_unique_keys: bool = False)
     except LimitError:
         raise
     except yaml.YAMLError as error:
+        if isinstance(error, yaml.MarkedYAMLError) and "nesting depth" in str(error.problem):
+            # libyaml reads ahead, and so can meet its own limit before we meet ours.
+            raise LimitError(problem=_TOO_DEEP, problem_mark=error.problem_mark) from error
         wants_python = _SURROGATE_ESCAPE.search(text) and "escape" in str(error)
         if not (wants_python or (has_unique_keys and len(text) <= _MOST_SLOW_CHARACTERS)):
             raise
@@ -134,12 +149,6 @@ def load_text(text: str, limits: Limits = _USUAL, has_unique_keys: bool = False)
     return documents[0] if documents else None
 
 
-class TextLoader(_PythonLoader):
-    def __init__(self, text: str) -> None:
-        super().__init__(text)
-        _check_limits(yaml.parse(text, _PythonLoader), _USUAL)
-
-
 def load(data: bytes, model: type[Model], name: str, remedy: str) -> Model:
     if len(data) > MOST_BYTES:
         raise InputError(f"{name} is larger than the limit of {MOST_BYTES >> 20} MB. {remedy}")
@@ -147,7 +156,7 @@ def load(data: bytes, model: type[Model], name: str, remedy: str) -> Model:
         fields = load_text(decode(data).rstrip("\x1a"), has_unique_keys=True)
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
-        problem = f"not valid YAML: {error.problem}{_invisible_causes(data)}"
+        problem = f"not valid YAML: {error.problem}{_likely_cause(data, _TYPING_FAULTS)}"
         problem = f"too large: {error.problem}" if isinstance(error, LimitError) else problem
         raise InputError(f"{name}{line}: {problem}. {remedy}") from error
     except yaml.YAMLError as error:
@@ -156,16 +165,17 @@ def load(data: bytes, model: type[Model], name: str, remedy: str) -> Model:
     try:
         return model.model_validate({} if fields is None else fields)
     except ValidationError as error:
-        raise InputError(f"{name}: {explain(error)}. {remedy}") from error
+        cause = _likely_cause(data, _NO_BREAK_SPACE)
+        raise InputError(f"{name}: {explain(error)}{cause}. {remedy}") from error
 
 
-def _invisible_causes(data: bytes) -> str:
+def _likely_cause(data: bytes, causes: Mapping[str, str]) -> str:
     text = decode(data)
-    if not (found := re.search(r"(?m)^(?: *+\t|[ -]*+([\w-]++:)?\xa0)", text)):
-        return ""
-    line = text.count("\n", 0, found.start()) + 1
-    what = "a tab" if found[0].endswith("\t") else "a no-break space"
-    return f" (line {line} has {what} where YAML needs a space)"
+    for pattern, what in causes.items():
+        if found := re.search(pattern, text, re.MULTILINE):
+            line = text.count("\n", 0, found.start()) + 1
+            return f" (line {line} has {what})"
+    return ""
 
 
 class _BlockDumper(yaml.SafeDumper):

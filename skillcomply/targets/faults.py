@@ -10,7 +10,8 @@ from skillcomply.targets.model import Version
 
 CLAUDE, CODEX, GEMINI = _EVERY_AGENT = ("claude-code", "codex", "gemini")
 
-_CODEX_READS_BYTES = 32 * 2**10
+CODEX_READS_BYTES = 32 * 2**10
+_LONGEST_NAME = 64
 _NEEDED_KEYS: dict[Format, tuple[str, ...]] = {
     "skill": ("description",),
     "agent": ("name", "description"),
@@ -47,18 +48,23 @@ def faults_of(format: Format, content: bytes, header: Header) -> Iterator[Fault]
     # Cursor's header is not YAML, and its own editor writes globs bare.
     for line, key in header.unquoted if format != "cursor-rule" else ():
         yield Fault(line, f"the value of `{key}` needs quotes", "strict loaders skip the file")
+    if format == "skill" and len(header.text("name")) > _LONGEST_NAME:
+        line, what = _line_of_key(content, "name"), f"its name is over {_LONGEST_NAME} characters"
+        yield Fault(line, what, "Codex drops it", (CODEX,))
     if format == "rule" and header.text("globs") and not header.text("paths"):
-        line = _line_at(content, content.find(b"\nglobs:") + 1)
+        line = _line_of_key(content, "globs")
         yield Fault(line, "Claude Code reads `paths`, not `globs`", "it always loads the rule")
-    if format == "agents-md" and len(content) > _CODEX_READS_BYTES:
-        line = _line_at(content, _CODEX_READS_BYTES)
+    if format == "agents-md" and len(content) > CODEX_READS_BYTES:
+        line = _line_at(content, CODEX_READS_BYTES)
         yield Fault(line, "the file passes 32 KiB here", "Codex drops the rest")
 
 
 def encoding_faults(content: bytes, is_skill: bool = False) -> Iterator[Fault]:
     if b"\0" in content:
         effect = "Claude Code and Codex cannot read UTF-16"
-        yield Fault(1, "it is not saved as UTF-8", effect, _EVERY_AGENT)
+        is_marked = is_skill and content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+        dropping = (CLAUDE, CODEX) if is_marked else _EVERY_AGENT
+        yield Fault(1, "it is not saved as UTF-8", effect, dropping)
         return
     if is_skill and content.startswith(codecs.BOM_UTF8):
         yield Fault(1, "it starts with a byte order mark (BOM)", "Codex drops it", (CODEX,))
@@ -98,6 +104,10 @@ def _header_faults(format: Format, header: Header) -> Iterator[Fault]:
             yield Fault(line, header.fault, _DROPPED["rule"])
         elif format == "cursor-rule" and not header.is_salvaged:
             yield Fault(line, header.fault, "Cursor may never attach the rule")
+
+
+def _line_of_key(content: bytes, key: str) -> int:
+    return _line_at(content, content.find(f"\n{key}:".encode()) + 1)
 
 
 def _line_at(content: bytes, offset: int) -> int:

@@ -1,0 +1,145 @@
+"""Files as people save them."""
+
+import json
+
+import pytest
+import yaml
+from hypothesis import given
+from hypothesis import strategies as st
+
+from skillcomply.config import read_settings
+from skillcomply.errors import InputError
+from skillcomply.patterns import example_of, glob_matches
+from skillcomply.targets import convert
+from skillcomply.targets.discover import describe
+from skillcomply.targets.header import read_header
+from skillcomply.targets.tree import DiskTree
+from skillcomply.text import decode
+from tests.support.samples import SETTINGS, SKILL_PATH, skill, version
+from tests.targets.fuzz_header import SEEDS, check
+
+WHOLE = "Use when adding a function, or a class."
+
+
+def problems(project, content, path=SKILL_PATH, kind="skill"):
+    project.write({path: content})
+    return describe(DiskTree(project.root), path, kind).problems
+
+
+@pytest.mark.parametrize(
+    "value", ["Ship it: test then tag", "@team only", "*.py", "`a`: b", "[x] y"]
+)
+def test_a_value_that_needs_quotes_is_read_whole(value):
+    header = read_header(skill("A.", description=value, header="tools: [Read, Grep]\n"))
+    assert header.fields == {"name": "tdd", "description": value, "tools": ["Read", "Grep"]}
+    assert (header.fault, header.unquoted) == (None, ((3, "description"),))
+
+
+@pytest.mark.parametrize(
+    "value",
+    [
+        ">\n  Use when adding a function,\n  or a class.",
+        "|-\n  Use when adding a function,\n  or a class.",
+        "Use when adding a function,\n  or a class.",
+        '\n  "Use when adding a function,\n  or a class."',
+    ],
+)
+def test_pitfall_24_a_description_on_several_lines_is_read_whole(project, value):
+    text = skill("A.", description=value)
+    assert read_header(text).text("description") == WHOLE
+    assert problems(project, text) == ()
+
+
+def test_pitfall_24_a_continuation_at_column_0_is_a_warning_with_its_line(project):
+    text = skill("A.", description="Use when adding a function,\nor a class.")
+    (problem,) = problems(project, text)
+    assert problem.startswith(f"{SKILL_PATH}, line 4: the header is not valid YAML")
+    assert read_header(text).text("description") == WHOLE
+
+
+@pytest.mark.parametrize(
+    "value",
+    [
+        "**/*.go, src/*.{c,h}",
+        '"**/*.go,src/*.{c,h}"',
+        '["**/*.go", "src/*.{c,h}"]',
+        "[**/*.go, src/*.{c,h}]",
+        "\n  - **/*.go\n  - src/*.{c,h}",
+    ],
+)
+@pytest.mark.parametrize(
+    ("path", "key"), [("rules/a.md", "paths"), ("a.mdc", "globs"), ("a.instructions.md", "applyTo")]
+)
+def test_pitfall_25_globs_are_a_string_or_a_list_with_or_without_quotes(path, key, value):
+    rule = version(f"---\n{key}: {value}\n---\nBe brief.", path, "rule")
+    assert convert.globs(rule) == ("**/*.go", "src/*.{c,h}")
+
+
+@pytest.mark.parametrize("glob", ["**/*.go", "src/", "{a,b{c,d}}/?.[ch]", "./x/**", "[!a]*.py"])
+def test_a_glob_gives_an_example(glob):
+    assert glob_matches(glob, example_of(glob))
+
+
+@pytest.mark.parametrize(
+    ("encoding", "words", "line"),
+    [
+        ("utf-8", "Écrivez d'abord le test → 先に", None),
+        ("utf-8-sig", "Écrivez d'abord le test", 1),
+        ("utf-16", "Écrivez d'abord le test", 1),
+        ("utf-16-be", "Écrivez d'abord le test", 1),
+        ("cp1252", "Écrivez d'abord le “test”", 3),
+        ("cp1251", "Сначала напишите тест, затем код", 3),
+        ("cp932", "テストを先に書いてください。", 3),
+        ("gbk", "请先编写测试,然后再编写代码。", 3),
+    ],
+)
+@pytest.mark.parametrize("ending", ["\n", "\r\n"])
+def test_any_encoding_reads_alike_and_is_warned_of(project, encoding, words, line, ending):
+    text = skill("A.", description=words)
+    content = text.replace("\n", ending).encode(encoding)
+    assert read_header(decode(content)) == read_header(text)
+    places = [each.partition(":")[0] for each in problems(project, content)]
+    assert places == ([f"{SKILL_PATH}, line {line}"] if line else [])
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+def test_settings_as_windows_saves_them(project, encoding):
+    project.write({SETTINGS: "# café\r\nexclude: [déjà]\r\n\x1a".encode(encoding)})
+    assert read_settings(DiskTree(project.root)).exclude == ("déjà",)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("budget:\n  dollars:\xa05\n", "line 2 has a no-break space"),
+        ("budget:\n\tdollars: 5\n", "line 2 has a tab"),
+        ("```yaml\njobs: 1\n```\n", "line 1 has a Markdown fence"),
+        ("budget: {dollars: 1}\nexclude: [a, a]\nbudget: {}\n", "line 3: .*'budget' appears twice"),
+    ],
+)
+def test_a_slip_in_the_settings_is_named(project, text, cause):
+    project.write({SETTINGS: text})
+    with pytest.raises(InputError, match=cause):
+        read_settings(DiskTree(project.root))
+
+
+KEYS = st.sampled_from(["name", "description", "allowed-tools", "paths", "x"])
+WORDS = st.text("ab 1:#-*&!,[]{}|>'\"\\@%é→😀\n", max_size=20)
+PIECES = st.sampled_from(
+    [*"-:*&![]{}|>'\"#\t\n ", "---\n", "name: ", "description: ", "paths:\n", "  - ", "!!int ", "a"]
+)
+
+
+@given(
+    st.dictionaries(KEYS, WORDS | st.lists(WORDS, max_size=3), min_size=1, max_size=4),
+    st.sampled_from([yaml.safe_dump, json.dumps]),
+    WORDS,
+)
+def test_what_a_yaml_writer_wrote_is_read_back(fields, dump, body):
+    header = read_header(f"---\n{dump(fields).strip()}\n---\n{body}")
+    assert (header.fields, header.fault, header.body) == (fields, None, body)
+
+
+@given(st.sampled_from(SEEDS), st.integers(0, 80), st.lists(PIECES, max_size=12), st.binary())
+def test_any_damage_gives_a_result_or_a_clear_error(seed, place, pieces, noise):
+    check(seed[:place] + "".join(pieces).encode() + seed[place:] + noise)
