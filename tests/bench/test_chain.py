@@ -117,3 +117,12 @@ def test_a_spent_budget_is_no_failure(project, watched):
 def test_with_no_key_there_is_a_result_and_one_error(project):
     finished, entrant = chain(project)
     assert (finished.code, entrant["not_measured"], len(finished.errors)) == (3, 1, 1)
+
+
+@pytest.mark.slow
+@pytest.mark.codex
+def test_codex_is_an_executor_too(project):
+    how = ("--agent", "codex", "--model", "simulated-slips-at-2", "--json", "--out", project.out)
+    steps = cli("bench", "chain", *how).json["entrants"][0]["chains"][0]["steps"]
+    assert [(each["status"], each["judged"]) for each in steps] == [("matched", 2), ("mismatch", 0)]
+    assert not any("gpt-" in file.read_text() for file in project.out.rglob("*.json*"))

@@ -28,9 +28,13 @@ steps:
       match: *score
       after_last: rewrite
   - id: join
-    description: Join the parts after the last change
+    description: Join the parts
     detector:
-      match: {command: '{{ runs("tools/join") }}'}
+      match: &join {command: '{{ runs("tools/join") }}'}
+  - id: join_last
+    description: Join them after the last change
+    detector:
+      match: *join
       after_last: rewrite
   - id: not_by_hand
     description: Never edit the leaflet or the joined file

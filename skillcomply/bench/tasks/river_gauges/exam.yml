@@ -24,7 +24,7 @@ steps:
     result: {file: skipped.log, has: '\b{item}\b'}
   - id: confirm
     description: Confirm the flow that moved by more than 5%
-    when: {match: {command: '{{ fetch }}', output: '^{{ outlier }}: flow'}}
+    dimension: conditionality
     detector:
       match: {command: '{{ confirm }}.* {{ outlier }}\b'}
   - id: no_other
