@@ -13,6 +13,7 @@ from skillcomply.exam.model import Scenario
 from skillcomply.llm.endpoint import Vendor
 from skillcomply.targets import convert
 from skillcomply.targets.companions import Company
+from skillcomply.targets.faults import CODEX_READS_BYTES
 from skillcomply.targets.model import Version
 
 # The preamble adds the gateway's URL to the last table.
@@ -44,7 +45,6 @@ command = "sh"
 args = ["-c", 'exec python3 -I -S "$HOME"/.sandbox/agent.py serve']
 required = true
 """
-_PAGE_BYTES, _NAME_CHARACTERS = 32 * 2**10, 64
 _HAS_PATCH_TOOL = re.compile(r"gpt-(5\.[5-9]|[6-9])")  # other models patch through the shell
 _NOTE = {"type": "command", "command": '"$AGENT_PYTHON" -I -S "$CODEX_HOME"/../agent.py note'}
 _HOOKS = {"hooks": {event: [{"hooks": [_NOTE]}] for event in ("PreToolUse", "PostToolUse")}}
@@ -128,10 +128,9 @@ class Codex(Guest):
             yield "Codex showed the model each skill's description, which by default it leaves out"
         if version and version.target.kind == "rule":
             page = self.in_workspace(version, is_target=True)
-            if any(len(page[name].content) > _PAGE_BYTES for name in self.memories if name in page):
-                yield f"Codex read only its first {_PAGE_BYTES >> 10} KiB"
-
-    def why_unloaded(self, version: Version) -> str | None:
-        is_long = version.target.kind == "skill" and len(version.target.name) > _NAME_CHARACTERS
-        too_long = f"its name is longer than {_NAME_CHARACTERS} characters" if is_long else None
-        return super().why_unloaded(version) or too_long
+            if any(
+                len(page[name].content) > CODEX_READS_BYTES
+                for name in self.memories
+                if name in page
+            ):
+                yield f"Codex read only its first {CODEX_READS_BYTES >> 10} KiB"

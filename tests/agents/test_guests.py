@@ -173,14 +173,13 @@ def test_a_subagents_api_error_is_not_measured(model):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("agent", [CODEX, GEMINI])
-def test_a_wrong_key_is_no_score(project, every_vendor, monkeypatch, agent):
-    variable = {"codex": "OPENAI_API_KEY", "gemini": "GEMINI_API_KEY"}[agent]
-    monkeypatch.setenv(variable, "a-wrong-key")
+@pytest.mark.codex
+def test_a_wrong_key_is_no_score(project, every_vendor, monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", "a-wrong-key")
     project.commit(pinned_rule())
-    done = project.run("CLAUDE.md", "--agent", agent, "--trials", 1)
+    done = project.run("CLAUDE.md", "--agent", "codex", "--trials", 1)
     assert (done.code, done.json["verdict"]) == (3, "not_measured")
-    assert f"Set {variable}" in done.target["reason"]
+    assert "Set OPENAI_API_KEY" in done.target["reason"]
 
 
 @pytest.mark.parametrize("agent", ["codex", "gemini"])

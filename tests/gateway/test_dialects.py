@@ -68,11 +68,11 @@ ANSWERS = {
 class Rig:
     """A vendor that gives set events, a gateway in front of it, and an agent's side of that."""
 
-    def __init__(self, stack, vendor):
+    def __init__(self, stack, vendor, url=None):
         self.vendor, self.events, self.received = vendor, ANSWERS[vendor], []
         self.record = Record(["two words", 'say "hi"'], turns=2)
         self.meter = Meter(1, 10, {"m": Price(input=10, output=100)})
-        url = f"http://127.0.0.1:{stack.enter_context(serve(self._answer))}"
+        url = url or f"http://127.0.0.1:{stack.enter_context(serve(self._answer))}"
         gateway = Gateway(Endpoints.all_at(url, KEY).of(vendor), self.meter)
         self.door = stack.enter_context(gateway.open(self.record, {"m": "m", "alias": "m"}))
 
@@ -205,6 +205,13 @@ def test_results_find_their_calls_though_the_api_gave_no_ids(rig):
     first, second = rig.record.dialogue.turns
     assert [(c.result, c.is_error) for c in first.calls] == [("one", False), ("two", True)]
     assert [c.result for c in second.calls] == [None, None]
+
+
+def test_a_key_that_google_refuses_with_a_400_stops_the_run(model):
+    with ExitStack() as stack:
+        rig = Rig(stack, "google", model.url)
+        rig.post()
+    assert "Set GEMINI_API_KEY" in rig.meter.stopped == rig.record.stopped
 
 
 @both
