@@ -3,6 +3,7 @@
 import re
 from typing import Any
 
+from skillcomply.text import one_line
 from skillcomply.traces import tools
 from skillcomply.traces.calls import Call, Words, arguments_in
 from skillcomply.traces.claude_messages import end_call
@@ -84,10 +85,13 @@ class Atif(Reader):
         extra, message = mapping(step.get("extra")), text_of(step.get("message"))
         by_subagent, before = bool(extra.get("is_sidechain")), len(self.items)
         results = mappings(mapping(step.get("observation")).get("results"))
-        if step.get("source") == "user" and not by_subagent and (message or self._is_ours):
+        ours = mapping(extra.get(OURS))
+        if ours.get("is_reply"):
+            self.add(Words(pack(message), "user"))
+        elif step.get("source") == "user" and message and not by_subagent:
             self.hear(message)
         elif step.get("source") == "agent":
-            ours, calls = mapping(extra.get(OURS)), mappings(step.get("tool_calls"))
+            calls = mappings(step.get("tool_calls"))
             # Harbor gives each of Claude Code's calls its own step, whatever was issued together.
             turn = ours.get("turn") if ours or "tool_use_name" in extra else self.turn(self._steps)
             turn = turn if type(turn) is int else None
@@ -99,6 +103,9 @@ class Atif(Reader):
                 self.add(call, turn, by_subagent, awaited=False)
             for index in range(before - len(self.items), 0):
                 self.items[index].parent = text_of(ours.get("parent")) or None
+        elif step and step.get("source") not in ("user", "system"):
+            said = one_line(str(step.get("source"))[:100], 40)
+            self.flaw = f"step {self._steps} has the source {said!r}, not user, agent or system"
         for result in results:
             for reference in mappings(result.get("subagent_trajectory_ref")):
                 name = text_of(reference.get("trajectory_id") or reference.get("trajectory_path"))

@@ -57,7 +57,7 @@ def _are_together(first: Event, later: Event) -> bool:
 def _step(events: list[Event]) -> Record:
     first = events[0]
     if first.action == "user":
-        return {"source": "user", "message": first.input}
+        return {"source": "user", "message": first.input, "extra": {OURS: {"is_reply": True}}}
     step: Record = {"source": "agent", "message": first.input if first.kind == "text" else ""}
     calls: dict[str, Event] = {}
     for event in (each for each in events if each.kind == "tool"):

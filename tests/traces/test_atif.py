@@ -74,3 +74,7 @@ def test_with_no_calls_or_no_end_there_is_nothing_to_grade():
     assert "no tool calls" in read(trajectory(step(message="I ran the tests."))).problem
     cut = json.dumps(trajectory(step("a"), step("b")), indent=1)[:-40]
     assert "incomplete: its JSON breaks at line" in read_trace(cut.encode()).problem
+
+
+def test_a_step_of_an_unknown_source_is_not_dropped_in_silence():
+    assert "'assistant'" in read(trajectory(step("a"), step("b", source="assistant"))).problem
