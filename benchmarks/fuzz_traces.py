@@ -1,7 +1,7 @@
 """Fuzzes the readers of logs, guided by coverage. The flags are libFuzzer's.
 
-    pip install atheris
-    python -m benchmarks.fuzz_traces -max_total_time=300
+pip install atheris
+python -m benchmarks.fuzz_traces -max_total_time=300
 """
 
 import json
@@ -34,7 +34,9 @@ def fuzz(data: bytes) -> None:
         arguments = {"command": text, "input": text}
         call = {"type": "function_call", "name": tool, "arguments": arguments}
         items = (call, {"type": "function_call_output", "output": output})
-        check("\n".join(json.dumps({"type": "response_item", "payload": p}) for p in items).encode())
+        check(
+            "\n".join(json.dumps({"type": "response_item", "payload": p}) for p in items).encode()
+        )
 
 
 def main() -> None:

@@ -12,7 +12,22 @@ from skillcomply.traces.model import Trace
 from skillcomply.traces.read import read_trace
 
 _DATA = Path(__file__).resolve().parents[1] / "tests/data"
-_ODD_VALUES: list[Any] = [None, True, 0, -1, 1e300, 10**30, "", " ", "\ud83d", "\0", [], {}, [[]], [{}]]
+_ODD_VALUES: list[Any] = [
+    None,
+    True,
+    0,
+    -1,
+    1e300,
+    10**30,
+    "",
+    " ",
+    "\ud83d",
+    "\0",
+    [],
+    {},
+    [[]],
+    [{}],
+]
 _OTHERS = """
 {"subtype": "init", "data": {"type": "system", "subtype": "init", "cwd": "/w"}}
 {"content": [{"id": "a", "name": "Bash", "input": {"command": "ls"}}], "model": "m"}

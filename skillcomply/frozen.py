@@ -7,7 +7,8 @@ from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
 class Frozen(BaseModel):
     # Unknown keys are errors: a misspelt constraint must not be dropped quietly.
-    model_config = ConfigDict(frozen=True, extra="forbid", populate_by_name=True)
+    # A validator is built when it is first used, so that a command pays only for its own.
+    model_config = ConfigDict(frozen=True, extra="forbid", populate_by_name=True, defer_build=True)
 
 
 class Handwritten(Frozen):

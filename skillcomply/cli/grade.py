@@ -61,7 +61,7 @@ def grade(options: Namespace) -> int:
         show(render_survey(name, exam, sessions))
     else:
         show("\n\n".join(map(render_session, sessions)))
-    named = {each.path for each in files if each.was_named}
+    named = {each.name for each in files if each.was_named}
     is_broken = any(each.is_broken and each.path in named for each in sessions)
     is_in_vain = (has_folders or target) and all(each.score is None for each in sessions)
     return EXIT_NOT_MEASURED if is_broken or is_in_vain else EXIT_PASSED
@@ -122,7 +122,7 @@ def _for_target(
 
     @cache
     def some_ran_here() -> bool:
-        openings = (read_opening(Path(each.path)) for each in files if Path(each.path).is_file())
+        openings = (read_opening(each.path) for each in files if each.path.is_file())
         return any(each and ran_in(each.workspace, tree.root.name) for each in openings)
 
     return exam, Relevance(subject.head, exam.names, tree.root.name, some_ran_here)

@@ -8,10 +8,9 @@ from typing import Any, Self
 
 from pydantic_core import to_json
 
-from skillcomply.text import whole_characters
 from skillcomply.traces.jsonlines import parse_or_none
 from skillcomply.traces.model import Action
-from skillcomply.traces.packing import Packed, pack
+from skillcomply.traces.packing import Packed, pack, unpack
 
 _COMPACT = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"))
 _STRING_FIELD = re.compile(r'"(\w+)"\s*:\s*("(?:[^"\\\n]|\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})*+)')
@@ -35,7 +34,7 @@ class Call:
 
     @classmethod
     def of(cls, tool: Any, arguments: dict[str, Any], id: str | None = None) -> Self:
-        name = sys.intern(whole_characters(str(tool)))
+        name = sys.intern(unpack(pack(str(tool))))
         try:
             compact = to_json(arguments, inf_nan_mode="null")
         except ValueError:  # half of a character

@@ -1,5 +1,6 @@
 """Detects a trace's format and reads it."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from io import BytesIO
@@ -61,16 +62,20 @@ def read_opening(path: Path) -> Reader | None:
 @contextmanager
 def _opened(path: Path) -> Iterator[BinaryIO]:
     try:
-        limits.check_file(path.stat().st_size)
         with path.open("rb") as file:
+            limits.check_file(_size(file))
             yield file
     except OSError as error:
         raise InputError(f"it cannot be read: {error.strerror}. Check the path.") from error
 
 
+def _size(file: BinaryIO) -> int:
+    return os.fstat(file.fileno()).st_size
+
+
 def _take_family(path: Path, timed_out: bool, sizes: dict[Path, int]) -> Reader:
     with _opened(path) as file:
-        sizes[path] = path.stat().st_size
+        sizes[path] = _size(file)
         limits.check_file(sum(sizes.values()))
         reader = _take(file, timed_out)
     subagents = []

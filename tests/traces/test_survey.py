@@ -170,5 +170,7 @@ def test_bad_usage(project, arguments, words):
 
 
 def test_many_logs_are_graded_alike_by_several_processes(survey):
-    done = survey({f"{n:02}.jsonl": session(*(BAD if n % 3 else GOOD)) for n in range(61)}, "--json")
+    done = survey(
+        {f"{n:02}.jsonl": session(*(BAD if n % 3 else GOOD)) for n in range(61)}, "--json"
+    )
     assert outcomes(done) == [0 if n % 3 else 1 for n in range(61)]

@@ -1,6 +1,7 @@
 """The files that may be logs, among those named and in the folders named."""
 
 import os
+import stat
 from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
 from pathlib import Path
@@ -15,37 +16,44 @@ _SESSION_FOLDERS = (SUBAGENTS, "tool-results")
 
 
 class Candidate(NamedTuple):
-    path: str  # as the user would write it
+    name: str  # as the user would write it
+    path: Path
     was_named: bool  # or else found in a folder
-
-    @property
-    def could_be_a_log(self) -> bool:
-        path = Path(self.path)
-        return self.was_named or (path.suffix.lower() in _SUFFIXES and path.is_file())
+    could_be_a_log: bool
 
     @property
     def modified(self) -> datetime:
-        return datetime.fromtimestamp(Path(self.path).stat().st_mtime, UTC)
+        return datetime.fromtimestamp(self.path.stat().st_mtime, UTC)
 
 
 def candidates(arguments: Iterable[str]) -> list[Candidate]:
     """In the order of the arguments, and by name within a folder."""
     found: list[Candidate] = []
-    seen: set[str] = set()
+    seen: set[tuple[int, int] | None] = set()
     for argument in arguments:
         if not Path(argument).exists():
             raise InputError(f"Cannot read {argument}: No such file or directory. Check the path.")
         if not Path(argument).is_dir():
-            found.append(Candidate(argument, True))
+            found.append(Candidate(argument, Path(argument), True, True))
             continue
         for path in _below(argument):
-            if (real := os.path.realpath(path)) not in seen:
-                seen.add(real)
-                found.append(Candidate(path, False))
+            identity = _identity(path) if path.suffix.lower() in _SUFFIXES else None
+            if identity is None or identity not in seen:
+                seen.add(identity)
+                found.append(Candidate(str(path), path, False, identity is not None))
     return found
 
 
-def _below(top: str) -> Iterator[str]:
+def _identity(path: Path) -> tuple[int, int] | None:
+    """The same for a file and a link to it. None for a pipe, a device or a broken link."""
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return (status.st_dev, status.st_ino) if stat.S_ISREG(status.st_mode) else None
+
+
+def _below(top: str) -> Iterator[Path]:
     def refuse(error: OSError) -> None:
         raise InputError(f"Cannot read {error.filename}: {error.strerror}. Name other folders.")
 
@@ -54,4 +62,4 @@ def _below(top: str) -> Iterator[str]:
         has_session = Path(f"{folder}.jsonl").is_file() and folder != top
         skipped = _FOREIGN_FOLDERS + (_SESSION_FOLDERS if has_session else ())
         inner[:] = sorted(name for name in inner if name not in skipped)
-        yield from (str(Path(folder, name)) for name in sorted(names))
+        yield from map(Path(folder).joinpath, sorted(names))

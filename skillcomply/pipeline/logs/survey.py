@@ -40,14 +40,14 @@ class Survey:
 
     def sessions_in(self, file: Candidate) -> list[Session]:
         """One, but for an agent definition, which has one for each of its runs."""
-        session = Session(file.path)
+        session = Session(file.name)
         if not file.could_be_a_log:
             return [_left_out(session, "not_a_log")]
         if self.since and file.modified < self.since:
             return [_left_out(session, "other_time")]
-        trial = stored_trial(Path(file.path))
+        trial = stored_trial(file.path)
         try:
-            trace = read_log(Path(file.path), timed_out=bool(trial and trial.timed_out))
+            trace = read_log(file.path, timed_out=bool(trial and trial.timed_out))
         except InputError as error:
             is_stray = isinstance(error, UnknownFormatError) and not (file.was_named or trial)
             reason = (trial and trial.problem) or str(error)
@@ -61,7 +61,9 @@ class Survey:
         if not isinstance(stretches, list):
             return [_left_out(session, stretches)]
         # A trial's stored labels fit only its whole trace.
-        return [self._graded(session, s, trial if s.trace is trace else None) for s in stretches]
+        return [
+            self._graded(file, session, s, trial if s.trace is trace else None) for s in stretches
+        ]
 
     def _why_left_out(self, file: Candidate, trace: Trace, session: Session) -> LeftOut | None:
         when = session.last_active
@@ -74,8 +76,10 @@ class Survey:
         is_idle = trace.problem == NO_EVENTS and not trace.warnings
         return "empty" if is_idle and trace.format in _KEPT_BY_AGENTS else None
 
-    def _graded(self, session: Session, stretch: Stretch, trial: "Trial | None") -> Session:
-        path, exam = Path(session.path), self.exam
+    def _graded(
+        self, file: Candidate, session: Session, stretch: Stretch, trial: "Trial | None"
+    ) -> Session:
+        path, exam = file.path, self.exam
         grade = regrade(exam, stretch.trace, path, trial, self.clients, self.labels, self.scenario)
         if isinstance(grade, str):
             return replace(session, reason=grade)

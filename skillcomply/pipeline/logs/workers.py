@@ -1,18 +1,15 @@
 """Shares many files out: among threads to wait for a model, among processes to compute."""
 
 import os
+import pickle
 import signal
 import sys
 from collections.abc import Sequence
-from contextlib import suppress
-from typing import TYPE_CHECKING
+from typing import BinaryIO
 
 from skillcomply.pipeline.logs.finding import Candidate
 from skillcomply.pipeline.logs.survey import Survey
 from skillcomply.verdicts.survey import Session
-
-if TYPE_CHECKING:
-    from multiprocessing.connection import Connection
 
 _THREADS = 4
 _MOST_PROCESSES, _FEWEST_FILES_EACH = 8, 30
@@ -39,38 +36,33 @@ def _processes(files: int) -> int:
 
 
 def _in_processes(survey: Survey, files: Sequence[Candidate], number: int) -> list[list[Session]]:
-    from multiprocessing import get_context
-
-    context, workers = get_context("fork"), []
+    """Not with `multiprocessing`, which takes longer to import than a dozen logs to grade."""
+    workers: list[tuple[int, BinaryIO]] = []
     by_file: list[list[Session]] = [[] for _ in files]
     try:
-        for first in range(1, number):
-            ours, theirs = context.Pipe(duplex=False)
-            worker = context.Process(
-                target=_work, args=(survey, files[first::number], ours, theirs)
-            )
-            worker.start()
-            theirs.close()
-            workers.append((worker, ours))
+        workers += (_fork(survey, files[first::number]) for first in range(1, number))
         by_file[::number] = map(survey.sessions_in, files[::number])
         for first, (_, results) in enumerate(workers, 1):
             try:
-                by_file[first::number] = results.recv()
-            except (EOFError, OSError):  # whatever stopped it can be reported from here
+                by_file[first::number] = pickle.load(results)
+            except (EOFError, pickle.UnpicklingError):  # what stopped it is reported from here
                 by_file[first::number] = map(survey.sessions_in, files[first::number])
     finally:
-        for worker, results in workers:
+        for process, results in workers:
             results.close()
-            worker.kill()
-            worker.join()
+            os.kill(process, signal.SIGKILL)
+            os.waitpid(process, 0)
     return by_file
 
 
-def _work(
-    survey: Survey, files: Sequence[Candidate], parents_end: "Connection", results: "Connection"
-) -> None:
-    parents_end.close()
-    for each in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(each, signal.SIG_DFL)
-    with suppress(Exception):
-        results.send(list(map(survey.sessions_in, files)))
+def _fork(survey: Survey, files: Sequence[Candidate]) -> tuple[int, BinaryIO]:
+    reading, writing = os.pipe()
+    if process := os.fork():
+        os.close(writing)
+        return process, os.fdopen(reading, "rb")
+    try:
+        os.close(reading)
+        with os.fdopen(writing, "wb") as results:
+            pickle.dump(list(map(survey.sessions_in, files)), results)
+    finally:
+        os._exit(0)

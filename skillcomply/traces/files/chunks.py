@@ -10,7 +10,7 @@ from skillcomply.errors import InputError
 from skillcomply.text import encoding_of
 from skillcomply.traces import limits
 
-_CHUNK_BYTES = 256 * 1024
+_CHUNK_BYTES = 64 * 1024
 _ARCHIVES = (b"\x1f\x8b", b"\x28\xb5\x2f\xfd", b"\xfd7zXZ", b"PK\x03\x04")
 
 

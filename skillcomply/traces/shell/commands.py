@@ -9,6 +9,7 @@ from skillcomply.traces.shell.syntax import Command, Word
 from skillcomply.traces.shell.words import unquoted
 from skillcomply.traces.shell.wrappers import unwrap
 
+NO_COMMAND = Command(())
 REDIRECTS = {"file_redirect", "heredoc_redirect", "herestring_redirect"}
 
 
@@ -29,7 +30,7 @@ def command_of(children: Sequence[Syntax]) -> Command:
         elif child.type != "variable_assignment":
             draft.words.append(_word(child))
     prefix, words = unwrap(draft.words)
-    return draft.after(Command(()), words, prefix)
+    return draft.after(NO_COMMAND, words, prefix)
 
 
 def redirected(command: Command, redirects: Sequence[Syntax]) -> Command:

@@ -10,7 +10,14 @@ from tree_sitter import Language, Parser
 from tree_sitter import Node as Syntax
 
 from skillcomply.traces import limits
-from skillcomply.traces.shell.commands import REDIRECTS, bare_command, command_of, redirected, text
+from skillcomply.traces.shell.commands import (
+    NO_COMMAND,
+    REDIRECTS,
+    bare_command,
+    command_of,
+    redirected,
+    text,
+)
 from skillcomply.traces.shell.syntax import (
     Chain,
     Command,
@@ -228,7 +235,7 @@ class _Reader:
             right = self._with_redirects(last, redirects)
             operator = next((each.type for each in body.children if each.type in ("&&", "||")), "|")
             return _piped(left, right) if operator == "|" else _joined(left, operator, right)
-        node = self._node(body) if body else self._simple(Command(()))
+        node = self._node(body) if body else self._simple(NO_COMMAND)
         for simple in simple_commands(node)[-1:]:
             simple.command = redirected(simple.command, redirects)
         return node

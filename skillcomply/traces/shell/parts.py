@@ -22,17 +22,16 @@ def split(
     script: str, succeeded: bool | None, output: str, place: Place, loads_skills: bool = False
 ) -> tuple[tuple[Part, ...], Place]:
     """The call's parts in the order in which they run, and where it leaves the shell."""
-    tree, output = parse(script), both_ends(output, _SEARCHED_CHARACTERS)
+    is_short = len(script) <= _LONGEST_REMEMBERED
+    tree = _remembered_tree(script) if is_short else parse(script)
+    output = both_ends(output, _SEARCHED_CHARACTERS)
     reached = what_ran(tree, succeeded, output)
+    make_part = _remembered_part if is_short else _part
     loads_skills = loads_skills and "SKILL.md" in script
-    parts: list[Part] = []
-
-    def visit(items: list[Node], place: Place) -> Place:
-        for node in items:
-            if not isinstance(node, Simple):
-                inside = visit(node.items, place)
-                place = place if isinstance(node, Group) and node.subshell else inside
-                continue
+    parts = []
+    waiting: list[Node | Place] = [tree]  # a place stands for the end of a subshell
+    while waiting:
+        if isinstance(node := waiting.pop(), Simple):
             command, reach, is_piped = node.command, reached[node], bool(node.piped_from)
             piped_text = text_piped_to(node) if is_piped else None
             may_load = loads_skills and not complained(command, output)
@@ -40,11 +39,13 @@ def split(
             moves = command.program in ("cd", "pushd") and command.arguments and reach.ran
             if moves and not complained(command, output):
                 place = place.enter(command.arguments[-1])
-        return place
-
-    make_part = _remembered_part if len(script) <= _LONGEST_REMEMBERED else _part
-    end = visit([tree], place)
-    return tuple(parts) or (Part(actions=actions("shell"), command=""),), end
+        elif isinstance(node, Place):
+            place = node
+        else:
+            if isinstance(node, Group) and node.subshell:
+                waiting.append(place)
+            waiting += reversed(node.items)
+    return tuple(parts) or (Part(actions=actions("shell"), command=""),), place
 
 
 def _part(
@@ -84,4 +85,5 @@ def _part(
     )
 
 
+_remembered_tree = lru_cache(maxsize=1024)(parse)
 _remembered_part = lru_cache(maxsize=4096)(_part)
