@@ -14,8 +14,8 @@ from skillcomply.text import one_line
 _LEAST_MOVE = 0.2  # of one step's pass rate
 _MOST_TRIALS = 30  # of a scenario, on each side
 _MOST_LOOKS = 3  # runs after a change that are pooled to test it
-# A schedule asks again and again, so it gets a fifth of a pull request's error rate.
-_CAUTION, _MOST_SHARES = 5, 10
+# A schedule asks again and again, so it gets a tenth of a pull request's error rate.
+_CAUTION, _MOST_SHARES = 10, 5
 
 
 @dataclass(frozen=True)
