@@ -37,7 +37,8 @@ def demo(options: Namespace) -> int:
             endpoints, out, Cache(None), "local", command="skillcomply demo", simulated=True
         )
         models = dict.fromkeys(("model", "gen_model", "classifier_model"), "simulated")
-        reports = Reports.of(measure(comparison.agenda(models), how))
+        free = {"prices": {"simulated": {"input": 0, "output": 0}}}
+        reports = Reports.of(measure(comparison.agenda(models | free), how))
     publish(reports, out)
     progress(f"\nThe pull request's comment is {shown_path(out / COMMENT)}")
     progress(f"The full report is {shown_path(out / HTML)}\n")

@@ -8,11 +8,13 @@ from importlib import import_module
 from skillcomply.cli.parser import build_parser
 from skillcomply.console import progress, use_utf8
 from skillcomply.errors import EXIT_BAD_INPUT, EXIT_INTERRUPTED, SkillcomplyError
+from skillcomply.garbage import collect_garbage_seldom
 from skillcomply.interrupts import interruptible
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Runs a command, and returns its exit code."""
+    collect_garbage_seldom()
     use_utf8()
     parser = build_parser()
     options = parser.parse_args(arguments)
