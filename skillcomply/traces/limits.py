@@ -1,4 +1,4 @@
-"""The most that a trace may hold. docs/logs.md gives each beside the largest real one."""
+"""The most that a trace may hold. docs/logs.md lists these for users."""
 
 from skillcomply.errors import InputError
 
@@ -12,6 +12,7 @@ RECORD_VALUES = 1_000_000
 DEPTH = 200  # pydantic's parser goes no deeper
 SCRIPT_CHARACTERS = 1_000_000
 SCRIPT_COMMANDS = 10_000
+SCRIPT_PIPES = 1000
 EVENTS = 1_000_000  # each command of a shell call counts as one
 
 

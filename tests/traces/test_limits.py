@@ -30,12 +30,19 @@ sys.exit(main(["trace", "/dev/stdin"]))
         (stream(shell("a" * 1_000_001)), "1,000,000 characters"),
         (stream(shell("a;" * 10_001)), "10,000 commands"),
         (stream(shell("(" * 5000 + "a" + " )" * 5000)), "nested too deeply"),
+        (stream(shell("a|" * 5000)), "1,000 pipes"),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_past_a_limit_there_is_a_refusal_that_names_it(text, words):
     with pytest.raises(InputError, match=words):
         read_trace(text.encode())
+
+
+def test_bars_in_a_text_are_not_pipes():
+    table = "| a | b |\n" * 1000
+    (part,) = trace(shell(f"cat > a.md <<'E'\n{table}E")).events[0].parts
+    assert part.content == table
 
 
 def test_commas_in_a_text_are_not_values():

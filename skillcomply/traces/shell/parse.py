@@ -4,6 +4,7 @@ import copy
 import re
 import threading
 from dataclasses import replace
+from itertools import islice
 
 import tree_sitter_bash
 from tree_sitter import Language, Parser
@@ -32,6 +33,7 @@ from skillcomply.traces.shell.wrappers import inner_script, stops_on_error
 _PARSER, _PARSING = Parser(Language(tree_sitter_bash.language())), threading.Lock()
 _SUBSTITUTIONS = {"command_substitution", "process_substitution"}
 _MAY_SUBSTITUTE = re.compile(rb"[$<>]\(|`")
+_PIPE = re.compile(rb"(?<!\|)\|(?!\|)&?")
 _BUILTINS = {"declaration_command", "unset_command", "test_command"}
 _STOP_ON_ERROR = re.compile(r" (-[a-z]*e|-o errexit)")
 # The grammar can't read `cat <<EOF; next`, so `next` is moved below the heredoc.
@@ -54,8 +56,25 @@ def parse(script: str) -> Node:
 
 
 def _syntax_of(script: str) -> Syntax:
+    source = script.encode()
     with _PARSING:
-        return _PARSER.parse(script.encode()).root_node
+        if source.count(b"|") > limits.SCRIPT_PIPES:
+            _check_pipes(source)
+        return _PARSER.parse(source).root_node
+
+
+def _check_pipes(source: bytes) -> None:
+    """The grammar's memory grows with the square of a broken pipeline's length.
+
+    So pipes are counted in a copy that has `;` for them, which shows those that are only text.
+    """
+    root = _PARSER.parse(_PIPE.sub(lambda pipe: b";".ljust(len(pipe[0])), source)).root_node
+    nodes = (
+        root.descendant_for_byte_range(p.start(), p.start() + 1) for p in _PIPE.finditer(source)
+    )
+    pipes = (node for node in nodes if node and node.type == ";")
+    if next(islice(pipes, limits.SCRIPT_PIPES, None), None):
+        raise limits.TooLargeError(f"a shell call holds over {limits.SCRIPT_PIPES:,} pipes")
 
 
 def _joined(left: Node, operator: str, right: Node) -> Chain:
