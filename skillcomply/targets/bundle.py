@@ -6,7 +6,13 @@ import re
 from skillcomply.targets.faults import size_fault
 from skillcomply.targets.formats import Format
 from skillcomply.targets.imports import follow_imports
-from skillcomply.targets.limits import MOST_BUNDLE_BYTES, MOST_FILES, MOST_TEXT_BYTES, TooLargeError
+from skillcomply.targets.limits import (
+    MOST_BUNDLE_BYTES,
+    MOST_FILES,
+    MOST_TEXT_BYTES,
+    TooLargeError,
+    check_lines,
+)
 from skillcomply.targets.model import File, Target, Version
 from skillcomply.targets.plugins import is_listed, plugin_name, plugin_root
 from skillcomply.targets.tree import Tree
@@ -57,6 +63,8 @@ def load_version(tree: Tree, target: Target) -> Version:
     for path, real in paths.items():
         is_parsed = path == target.path or target.format != "skill"
         files[path] = tree.file(real, MOST_TEXT_BYTES if is_parsed else MOST_BUNDLE_BYTES)
+        if is_parsed:
+            check_lines(path, files[path].content)
         size += len(files[path].content)
         if size > MOST_BUNDLE_BYTES:
             raise TooLargeError(

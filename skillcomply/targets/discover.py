@@ -9,7 +9,7 @@ from skillcomply.targets.faults import faults_of
 from skillcomply.targets.formats import FORMATS, Format, Kind, file_stem, format_of
 from skillcomply.targets.header import header_of
 from skillcomply.targets.imports import follow_imports
-from skillcomply.targets.limits import MOST_FILES, MOST_TEXT_BYTES
+from skillcomply.targets.limits import MOST_FILES, MOST_TEXT_BYTES, check_lines
 from skillcomply.targets.model import Target
 from skillcomply.targets.survey import Survey
 from skillcomply.targets.tree import Tree
@@ -44,6 +44,7 @@ def describe(tree: Tree, path: str, kind: Kind, aliases: tuple[str, ...] = ()) -
         if content is None:
             fault, problems = _DANGLING, [f"{path}: {_DANGLING}; it is not followed"]
         else:
+            check_lines(path, content)
             header = header_of(path, decode(content))
             name = one_line(header.text("name"), 100) or name
             faults = list(faults_of(format, content, header))

@@ -11,6 +11,7 @@ from skillcomply.targets.model import Version
 CLAUDE, CODEX, GEMINI = _EVERY_AGENT = ("claude-code", "codex", "gemini")
 
 CODEX_READS_BYTES = 32 * 2**10
+_LARGEST_CLAUDE_SKILL = 1_000_000
 _LONGEST_NAME = 64
 _NEEDED_KEYS: dict[Format, tuple[str, ...]] = {
     "skill": ("description",),
@@ -51,6 +52,9 @@ def faults_of(format: Format, content: bytes, header: Header) -> Iterator[Fault]
     if format == "skill" and len(header.text("name")) > _LONGEST_NAME:
         line, what = _line_of_key(content, "name"), f"its name is over {_LONGEST_NAME} characters"
         yield Fault(line, what, "Codex drops it", (CODEX,))
+    if format == "skill" and len(content) > _LARGEST_CLAUDE_SKILL:
+        line = _line_at(content, _LARGEST_CLAUDE_SKILL)
+        yield Fault(line, "the file passes 1,000,000 bytes", "Claude Code drops it", (CLAUDE,))
     if format == "rule" and header.text("globs") and not header.text("paths"):
         line = _line_of_key(content, "globs")
         yield Fault(line, "Claude Code reads `paths`, not `globs`", "it always loads the rule")

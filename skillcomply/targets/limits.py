@@ -3,12 +3,22 @@
 from skillcomply.errors import InputError
 
 MOST_TEXT_BYTES = 2 * 2**20  # of a file that is read as instructions
+MOST_LINES = 50_000
 MOST_BUNDLE_BYTES = 100 * 2**20
 MOST_FILES = 10_000
 
 
 class TooLargeError(InputError):
     """Beyond one of the limits."""
+
+
+def has_too_many_lines(content: bytes) -> bool:
+    return len(content) > MOST_LINES and max(map(content.count, (b"\n", b"\r"))) > MOST_LINES
+
+
+def check_lines(path: str, content: bytes) -> None:
+    if has_too_many_lines(content):
+        raise TooLargeError(f"{path} has more than the limit of {MOST_LINES:,} lines. Shorten it.")
 
 
 def file_too_large(path: str, most: int) -> TooLargeError:

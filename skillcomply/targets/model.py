@@ -10,7 +10,7 @@ from skillcomply.targets.formats import SKILL_FILE as SKILL_FILE
 from skillcomply.targets.formats import Format, format_of
 from skillcomply.targets.formats import Kind as Kind
 from skillcomply.targets.header import Header, header_of
-from skillcomply.targets.limits import MOST_TEXT_BYTES
+from skillcomply.targets.limits import MOST_TEXT_BYTES, has_too_many_lines
 from skillcomply.text import decode
 
 ChangeKind = Literal["added", "modified", "renamed", "removed"]
@@ -44,7 +44,7 @@ class File(Frozen):
     @property
     def text(self) -> str | None:
         """None for a binary file, and for data that is too large for anyone to read."""
-        if len(self.content) > MOST_TEXT_BYTES:
+        if len(self.content) > MOST_TEXT_BYTES or has_too_many_lines(self.content):
             return None
         text = decode(self.content)
         return None if "\0" in text else text

@@ -18,7 +18,7 @@ from tests.support.samples import RULE, SETTINGS, SKILL_PATH, skill
 
 MB = 2**20
 BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{n}: &a{n} [*a{n - 1}, *a{n - 1}]\n" for n in range(1, 40))
-LONG = "".join(f"Line {n}.\n" for n in range(40_000))
+LONG = "".join(f"Line {n}.\n" for n in range(24_000))
 
 
 def capped(*arguments):
@@ -36,6 +36,7 @@ def test_each_target_is_refused_by_itself(project):
         "skills/deep/SKILL.md": (skill("A.", header=f"a: {'[' * 9000}\n"), "64 levels"),
         "skills/header/SKILL.md": (skill("A.", description="a" * MB), "longer than 64 KB"),
         "skills/line/SKILL.md": (skill("a" * 3 * MB), "limit of 2 MB"),
+        "skills/lines/SKILL.md": (skill("\n" * MB), "50,000 lines"),
         "skills/links/SKILL.md": (skill("A."), "more than 10,000 files"),
         "skills/data/SKILL.md": (skill("B."), "limit of 100 MB"),
         ".gemini/commands/a.toml": ("a." * 50_000 + "a = 1", "64 levels"),
