@@ -70,7 +70,7 @@ def grade(options: Namespace) -> int:
 def _target_and_logs(options: Namespace) -> tuple[Path | None, list[str]]:
     if options.exam or options.target:
         return options.target, options.traces
-    if len(options.traces) < 2:
+    if len(options.traces) < 2 or options.traces[0].endswith((".jsonl", ".json")):
         raise InputError(
             "Say what to grade against: `grade TARGET LOG...` or `grade --exam FILE LOG...`."
         )

@@ -117,9 +117,10 @@ def _lapses(step: StepTally) -> str:
 def _the_rest(sessions: Sequence[Session], has_scores: bool) -> Iterator[str]:
     left_out = Counter(each.left_out for each in sessions if each.left_out)
     strays = [each.path for each in sessions if each.left_out == "not_a_log"]
-    strays.sort(key=lambda path: not path.endswith(".jsonl"))  # the likeliest to be logs after all
+    # The likeliest to be logs after all come first.
+    strays.sort(key=lambda path: (not path.endswith(".jsonl"), len(path)))
     rows = [
-        [str(left_out[why]), text + (f": {some_of(strays, 3)}" if why == "not_a_log" else "")]
+        [str(left_out[why]), text + (f": {some_of(strays, 2)}" if why == "not_a_log" else "")]
         for why, text in LEFT_OUT.items()
         if left_out[why]
     ]

@@ -10,7 +10,7 @@ from pydantic_core import to_json
 
 from skillcomply.traces.jsonlines import parse_or_none
 from skillcomply.traces.model import Action
-from skillcomply.traces.packing import Packed, pack, unpack
+from skillcomply.traces.packing import Packed, pack, shared, unpack
 
 _COMPACT = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"))
 _STRING_FIELD = re.compile(r'"(\w+)"\s*:\s*("(?:[^"\\\n]|\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})*+)')
@@ -39,7 +39,7 @@ class Call:
             compact = to_json(arguments, inf_nan_mode="null")
         except ValueError:  # half of a character
             return cls(name, pack(_COMPACT.encode(arguments)), id or None)
-        return cls(name, compact.decode() if compact.isascii() else compact, id or None)
+        return cls(name, shared(compact.decode()) if compact.isascii() else compact, id or None)
 
     def end(self, output: str, failed: bool | None) -> None:
         self.output, self.failed = pack(output), failed

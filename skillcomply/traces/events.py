@@ -66,7 +66,8 @@ def _called(index: int, call: Call, place: Place) -> tuple[Event, Place]:
         succeeded = None if call.failed is None else not call.failed
         output, loads_skills = unpack(call.output) or "", call.tool in tools.LOADS_SKILLS
         parts, place = split(script, succeeded, output, place, loads_skills)
-        shown = pack(script)
+        whole = parts[0].command
+        shown = pack(whole if whole and whole == script else script)  # so that there is one copy
     else:
         parts = _parts(call, action, arguments, place)
         subjects = (each for part in parts for each in (*part.names, *part.reads, *part.writes))

@@ -37,6 +37,7 @@ class Part:
     names: tuple[str, ...] = ()  # the skills or the subagent invoked
     ran: bool = True
     in_doubt: bool = False  # the output does not settle `ran`
+    folder: str = ""  # where a command ran, relative to the workspace
 
     @property
     def content(self) -> str | None:

@@ -1,15 +1,28 @@
 """Python spends four bytes on every character of a text with one emoji, so we keep UTF-8."""
 
+from functools import lru_cache
 from typing import overload
 
 from skillcomply.text import whole_characters
 
 Packed = str | bytes
 
+_LONGEST_SHARED = 500
+
+
+def shared(text: str) -> str:
+    """One object for a short text that a log repeats."""
+    return _first_seen(text) if len(text) <= _LONGEST_SHARED else text
+
+
+@lru_cache(maxsize=4096)
+def _first_seen(text: str) -> str:
+    return text
+
 
 def pack(text: str) -> Packed:
     if text.isascii():
-        return text
+        return shared(text)
     try:
         return text.encode()
     except UnicodeEncodeError:

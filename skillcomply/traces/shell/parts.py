@@ -82,6 +82,7 @@ def _part(
         names=names,
         ran=reach.ran,
         in_doubt=reach.in_doubt,
+        folder=place.folder,
     )
 
 
