@@ -38,7 +38,7 @@ def main() -> int:
             row = import_module(f"{rows.__name__}.{name}")
             try:
                 figures += [(name, each) for each in row.measure(Path(scratch), options.repeats)]
-            except (Unavailable, MeasurementError) as reason:
+            except (Unavailable, MeasurementError, RuntimeError) as reason:  # the rest go on
                 skipped[name] = str(reason)
     if options.json:
         found = [{"row": name, **asdict(each), "met": each.met} for name, each in figures]

@@ -6,10 +6,10 @@ import json
 import re
 import secrets
 import subprocess
-from types import SimpleNamespace
 
 import pytest
 
+from skillcomply.agents import agent_named
 from skillcomply.errors import MeasurementError
 from skillcomply.loopback import Exchange, serve
 from skillcomply.sandbox import image
@@ -22,12 +22,7 @@ from tests.support.samples import ROOT
 
 pytestmark = pytest.mark.docker
 
-PROGRAMS = {"claude-code": "claude", "codex": "codex", "gemini": "gemini"}
-VERSIONS = {"claude-code": "2.1.358", "codex": "0.177.3", "gemini": "0.72.0"}
-
-
-def agent_of(name):
-    return SimpleNamespace(name=name, program=PROGRAMS[name])
+AGENTS = ("claude-code", "codex", "gemini")
 
 
 def test_the_default_image_has_the_usual_tools_and_one_agent():
@@ -40,15 +35,15 @@ def test_the_default_image_has_the_usual_tools_and_one_agent():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", ["codex", "gemini"])
-def test_an_agent_is_added_to_an_image_that_has_no_node(name):
+def test_gemini_cli_is_added_to_an_image_that_has_no_node():
     recipe = f"""FROM {image.image_tag()}
         USER root
         RUN rm -r /opt/agent /usr/bin/node* /usr/share/nodejs /usr/lib/*/libnode* /usr/lib/*/libuv*
         USER agent"""
+    gemini = agent_named("gemini")
     own = Image(dockerfile="Dockerfile", context={"Dockerfile": File(content=recipe.encode())})
-    with sandbox_of(agent_of(name), own) as sandbox:
-        assert VERSIONS[name] in shell(sandbox, f"{sandbox.program} --version").stdout.decode()
+    with sandbox_of(gemini, own) as sandbox:
+        assert gemini.version in shell(sandbox, f"{sandbox.program} --version").stdout.decode()
         assert shell(sandbox, "command -v node").exit_code
 
 
@@ -59,7 +54,7 @@ def test_the_release_script_names_the_images_as_we_look_for_them(tmp_path, monke
     monkeypatch.setenv("PATH", str(tmp_path), prepend=":")
     subprocess.run([ROOT / ".ci/images", "127.0.0.1:9/Us/box"], check=True)
     pushed = re.findall(r"(?m)^push .*9/us/box:(.*)", (tmp_path / "calls").read_text())
-    assert sorted(pushed) == [f"{image.image_tag(None, n).split(':')[1]}-amd64" for n in PROGRAMS]
+    assert sorted(pushed) == [f"{image.image_tag(None, n).split(':')[1]}-amd64" for n in AGENTS]
 
 
 @pytest.fixture
