@@ -65,7 +65,7 @@ class ClaudeSession(ClaudeReader):
         """A resumed session may write its history again."""
         if not isinstance(uuid := record.get("uuid"), str):
             return False
-        key = hash((uuid, text_of(record.get("timestamp")), *_ids(record)))
+        key = hash((uuid, record["type"], text_of(record.get("timestamp")), *_ids(record)))
         is_repeat = key in self._seen
         self._seen.add(key)
         return is_repeat

@@ -20,7 +20,7 @@ class Place(NamedTuple):
 
     def enter(self, typed: str) -> "Place":
         folder = "" if typed.startswith(("$", "-")) else self.path(typed)
-        return Place(self.workspace, "" if len(folder) > _LONGEST_PATH else folder)
+        return Place(self.workspace, "" if folder == "." or len(folder) > _LONGEST_PATH else folder)
 
     def for_next_call(self) -> "Place":
         """Claude Code's shell keeps its folder between calls, unless it left the workspace."""

@@ -66,8 +66,8 @@ def test_a_background_subagent_is_placed_by_the_clock(tmp_path):
 
 
 def test_history_that_is_written_again_counts_once():
-    text = session(shell("a"), uuid="u")
-    assert len(read_trace((text + text).encode()).events) == 1
+    text = session(shell("a", "out"), uuid="u")
+    assert [each.output for each in read_trace((text + text).encode()).events] == ["out"]
 
 
 def test_an_api_error_spoils_a_session_only_if_nothing_came_after():

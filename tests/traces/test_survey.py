@@ -139,6 +139,7 @@ def test_every_format_in_one_folder_and_no_subagent_twice(survey, tmp_path):
     assert (done.code, summary["not_measured"], summary["left_out"]) == (0, 3, {"subagent": 1})
 
 
+@pytest.mark.slow
 def test_with_no_pin_the_exam_is_written_once(survey, project, model, tmp_path):
     project.write({SKILL_PATH: skill(CHANGELOG_RULE)})
     (tmp_path / "a.jsonl").write_text(session(tool("Skill", skill="tdd"), *BAD))

@@ -37,3 +37,8 @@ def test_whether_the_last_command_ran(command, output, failed, last):
     part = trace(shell(command, output, failed)).events[0].parts[-1]
     expected = {"ran": (True, False), "no": (False, False), "doubt": (False, True)}[last]
     assert (part.ran, part.in_doubt) == expected
+
+
+def test_a_word_with_two_variables_stays_whole():
+    (part,) = trace(shell("lint $d/$f.py > $d/$f.log")).events[0].parts
+    assert (part.spellings[0], part.writes) == ("lint $d/$f.py", ("$d/$f.log",))

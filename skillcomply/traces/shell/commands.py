@@ -28,7 +28,7 @@ def command_of(children: Sequence[Syntax]) -> Command:
         if child.type in REDIRECTS:
             draft.redirect(child)
         elif child.type != "variable_assignment":
-            draft.words.append(_word(child))
+            draft.add(child)
     prefix, words = unwrap(draft.words)
     return draft.after(NO_COMMAND, words, prefix)
 
@@ -58,6 +58,16 @@ class _Draft:
     stdout_files: list[str] = field(default_factory=list)
     stdin_files: list[str] = field(default_factory=list)
     stdin_text: str | None = None
+    open_end: int = -1  # where the last word ends, if that is with `$`
+
+    def add(self, syntax: Syntax) -> None:
+        """The grammar cuts `$a/$b.py` in two, after the second `$`."""
+        word = _word(syntax)
+        if syntax.start_byte == self.open_end:
+            start = self.words.pop()
+            word = Word(start.source + word.source, start.value + word.value)
+        self.words.append(word)
+        self.open_end = syntax.end_byte if word.source.endswith("$") else -1
 
     def after(self, base: Command, words: tuple[Word, ...], prefix: tuple[Word, ...]) -> Command:
         return Command(
@@ -82,7 +92,10 @@ class _Draft:
                     self.redirect(inner)
         elif destinations := syntax.children_by_field_name("destination"):
             operator = next((each.type for each in syntax.children if not each.is_named), "")
-            file, *stray_arguments = map(_word, destinations)
+            named = _Draft()
+            for each in destinations:
+                named.add(each)
+            file, *stray_arguments = named.words
             self.words += stray_arguments
             typed = (syntax.text or b"")[: destinations[0].end_byte - syntax.start_byte]
             self.redirects.append(typed.decode("utf-8", "replace"))

@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from skillcomply.traces.patches import changes_in
 from skillcomply.traces.shell.syntax import Command, Simple
@@ -23,8 +23,7 @@ _VALUED_OPTIONS = {
 }
 
 
-@dataclass(frozen=True)
-class Effects:
+class Effects(NamedTuple):
     reads: list[str]
     writes: list[str]
     mentions: list[str]  # operands that may be paths

@@ -11,9 +11,9 @@ class Word(NamedTuple):
     value: str  # without quotes
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@dataclass(eq=False, slots=True)
 class Command:
-    """What a simple command says. One object serves every script that spells it alike."""
+    """What a simple command says. Scripts that spell it alike share it, so never change one."""
 
     words: tuple[Word, ...]  # without leading assignments and wrappers
     prefix: tuple[Word, ...] = ()  # `sudo` and its like, which rules may name
@@ -30,9 +30,8 @@ class Command:
         arguments, start = tuple(word.value for word in self.words[1:]), 0
         while program == "git" and start + 1 < len(arguments) and arguments[start].startswith("-"):
             start += 2 if arguments[start] in _VALUED_GIT_OPTIONS else 1
-        object.__setattr__(self, "program", program)
-        object.__setattr__(self, "arguments", arguments)
-        object.__setattr__(self, "plain", " ".join([program, *arguments[start:]]))
+        self.program, self.arguments = program, arguments
+        self.plain = " ".join([program, *arguments[start:]])
 
     def __deepcopy__(self, memo: object) -> "Command":
         return self
