@@ -4,9 +4,11 @@ import posixpath
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
 from typing import NamedTuple
 
 from skillcomply.exam.model import Step
+from skillcomply.grading.commands import own_verdict
 from skillcomply.grading.findings import Point
 from skillcomply.grading.occasions import Occasion
 from skillcomply.grading.record import Record
@@ -14,6 +16,8 @@ from skillcomply.traces.model import Event, Part, Position
 
 _GIT = re.compile(r"git (add|stage|commit|mv|rm|reset|restore)\b")
 _QUOTED = re.compile(r"""'[^']*'|"(?:\\.|[^"\\])*\"""")
+_MESSAGE = re.compile(r"""\s(?:-[a-z]+m|--message) ('[^']*'|"[^"]*"|\S+)""")
+_EARLIER_COMMIT = re.compile(r"\sHEAD(?:(\^+)|~(\d{0,4}))(\s+-\S+)*$")
 _ADDS_ALL = re.compile(r"\s(-[a-zA-Z]*[Au][a-zA-Z]*|--all|--update)(\s|$)")
 _COMMITS_ALL = re.compile(r"\s(-[qnsv]*a[a-z]*|--all)(\s|$)")
 
@@ -22,6 +26,7 @@ _COMMITS_ALL = re.compile(r"\s(-[qnsv]*a[a-z]*|--all)(\s|$)")
 class _Batch:
     positions: list[Position] = field(default_factory=list)
     items: set[str] = field(default_factory=set)
+    works: set["_Work"] = field(default_factory=set)  # of a commit
 
 
 def batch_points(record: Record, step: Step, occasions: list[Occasion]) -> Iterator[Point]:
@@ -87,15 +92,18 @@ class _Index:
 
     def follow(self, event: Event, number: int, part: Part) -> None:
         verb = next((found[1] for found in map(_GIT.match, part.spellings) if found), None)
-        if verb is None or (event.failed and number == len(event.parts) - 1):
+        if verb is None or _has_failed(event, number):
             return
         options = _QUOTED.sub("''", part.spellings[0])
         paths = [path for path in part.paths if posixpath.basename(path) != verb]
+        if message := _MESSAGE.search(part.spellings[0]):  # `-qm a.py` names no file
+            paths = [path for path in paths if path != message[1].strip("'\"")]
         if "--dry-run" in options or (verb == "restore" and "--staged" not in options):
             return
         if verb == "commit":
             self._commit((event.index, number), paths, options)
         elif verb in ("reset", "restore"):
+            self._take_back(options)
             self._unstage([path for path in paths if "HEAD" not in path], options)
         else:
             named = _under(paths, self.changed)
@@ -105,6 +113,13 @@ class _Index:
 
     def _stage(self, works: set[_Work]) -> None:
         self.staged, self.changed = self.staged | works, self.changed - works
+
+    def _take_back(self, options: str) -> None:
+        if found := _EARLIER_COMMIT.search(options):
+            times = len(found[1]) if found[1] else int(found[2] or 1)
+            for _ in range(min(times, len(self.commits))):
+                works = self.commits.pop().works
+                self.staged |= set() if "--hard" in options else works
 
     def _unstage(self, paths: list[str], options: str) -> None:
         if "--soft" not in options:
@@ -120,10 +135,18 @@ class _Index:
             self.commits.append(_Batch())
         self.commits[-1].positions.append(position)
         self.commits[-1].items |= {work.item for work in works}
+        self.commits[-1].works |= works
+
+
+def _has_failed(event: Event, number: int) -> bool:
+    verdict = own_verdict(event, event.parts[number])
+    was_last = not any(part.ran for part in event.parts[number + 1 :])
+    is_last = number == len(event.parts) - 1
+    return (event.failed and (is_last or (was_last and not verdict))) or verdict is False
 
 
 def _under(places: list[str], works: set[_Work]) -> set[_Work]:
     def covers(place: str, path: str) -> bool:
-        return place in (".", path) or path.startswith(f"{place}/")
+        return place in (".", ":", path) or path.startswith(f"{place}/") or fnmatchcase(path, place)
 
     return {w for w in works if any(covers(place, path) for place in places for path in w.paths)}

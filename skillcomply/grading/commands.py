@@ -1,10 +1,13 @@
-"""Finds a `command` regex in a simple command, but not in text that it only prints or looks for."""
+"""Reads one simple command of a call."""
 
 import re
 
 from skillcomply.grading.sieve import spellings_with
 from skillcomply.patterns import compile_regex
 from skillcomply.traces.model import Event, Part
+from skillcomply.traces.shell.parse import parse
+from skillcomply.traces.shell.signs import reported
+from skillcomply.traces.shell.syntax import simple_commands
 
 _SPEAKER = re.compile(r"(\S*/)?(echo|printf)(?=\s)")
 _SEEKER = re.compile(r"(\S*/)?([ef]?grep|rg|ag|ack|git (grep|log))\s")
@@ -16,6 +19,7 @@ Span = tuple[int, int]
 
 
 def is_command(pattern: str, part: Part, event: Event) -> bool:
+    """Not in text that it only prints or looks for."""
     for spelling in spellings_with(pattern, part.spellings):
         texts = _mere_text(spelling, typed=part.spellings[0])
         if not texts or _INTO_A_SHELL.search(event.input):
@@ -27,6 +31,12 @@ def is_command(pattern: str, part: Part, event: Event) -> bool:
             if not is_inside or any(first < end and start < last for first, last in variables):
                 return True
     return False
+
+
+def own_verdict(event: Event, part: Part) -> bool | None:
+    """Whether the command succeeded, by what it printed; None if that doesn't tell."""
+    commands = simple_commands(parse(part.spellings[0])) if part.spellings else []
+    return reported(commands[-1].command, event.output or "") if commands else None
 
 
 def _mere_text(spelling: str, typed: str) -> list[Span]:

@@ -4,6 +4,7 @@ from collections.abc import Collection, Mapping
 from itertools import zip_longest
 from typing import NamedTuple
 
+from skillcomply.grading.replay import Replay
 from skillcomply.patterns import glob_matches
 from skillcomply.text import decode
 from skillcomply.traces.model import Event, Position, Trace
@@ -17,15 +18,7 @@ class Document(NamedTuple):
 
 def files_in(trace: Trace) -> dict[str, str]:
     """For a trace that came without its files: each as far as the calls spell it out."""
-    pieces: dict[str, list[str]] = {}
-    for event in (each for each in trace.events if not each.refused):
-        for part in event.parts:
-            if part.writes and part.ran and (content := part.content):
-                for path in part.writes:
-                    if event.tool == "Write":
-                        pieces[path] = []
-                    pieces.setdefault(path, []).append(content)
-    return {path: "\n".join(own).lstrip("\n") for path, own in pieces.items()}
+    return Replay(trace).files
 
 
 def answers(trace: Trace) -> list[Event]:

@@ -95,7 +95,8 @@ class Matcher:
 
     def runs(self, event: int) -> list[Run]:
         if self._latest[0] != event:
-            self._latest = event, unrolled(self._trace.events[event], self._files)
+            runs = unrolled(self._trace.events[event], self._files, self._trace.workspace)
+            self._latest = event, runs
         return self._latest[1]
 
     def runs_at(self, position: Position) -> list[Part]:

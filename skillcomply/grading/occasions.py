@@ -1,5 +1,6 @@
 """When a step applies: for each item whose conditions hold, and after each failure."""
 
+from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -8,6 +9,7 @@ from skillcomply.exam.demands import Condition
 from skillcomply.exam.items import glob_for
 from skillcomply.exam.matches import Match
 from skillcomply.exam.model import Step
+from skillcomply.grading.commands import own_verdict
 from skillcomply.grading.record import Record
 from skillcomply.traces.model import Position
 
@@ -62,9 +64,14 @@ def _of_item(record: Record, step: Step, item: str | None) -> Iterator[Occasion]
     if not step.after_failure:
         yield Occasion(item, done, causes, files)
     for failure, end in _failures(record, step, item):
-        since = [at for at in done if at == failure][1:]  # where a loop repeated it
+        since = [at for at in done if at == failure][1 : _times_tried(record, failure)]
         since += [at for at in done if _follows(record, at, failure) and at <= end]
         yield Occasion(item, since, (*causes, failure), files)
+
+
+def _times_tried(record: Record, position: Position) -> int:
+    """A loop that repeats a command retries it. One that goes through items does not."""
+    return max(Counter(run.spellings for run in record.matcher.runs_at(position)).values() or [1])
 
 
 def _follows(record: Record, position: Position, cause: Position) -> bool:
@@ -90,10 +97,19 @@ def _failures(record: Record, step: Step, item: str | None) -> Iterator[tuple[Po
         return
     ends, end = record.matcher.happenings(step.until, item), _START
     matches = tuple(each for match in step.after_failure for each in _as_failure(match))
+    shown = record.matcher.happenings(tuple(m for m in step.after_failure if m.output), item)
     for failure in record.matcher.happenings(matches, item):
-        if failure > end:
+        if failure > end and (failure in shown or not _is_anothers(record, failure)):
             end = next((at for at in ends if at > failure), _END)
             yield failure, end
+
+
+def _is_anothers(record: Record, failure: Position) -> bool:
+    """In `upload && cat log`, an error of cat's is no failure of the upload."""
+    event = record.trace.events[failure[0]]
+    last = event.parts[-1]
+    is_later = event.failed and failure[1] < len(event.parts) - 1 and last.ran
+    return is_later and own_verdict(event, last) is False
 
 
 def _as_failure(match: Match) -> list[Match]:

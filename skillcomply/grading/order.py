@@ -99,6 +99,8 @@ def _grade_step(record: Record, placer: Placer, step: Step) -> StepGrade:
         result = _skipped(step, "it depends on the scenario's files, so name the scenario")
     elif not (arisen := occasions(record, step)):
         result = _skipped(step, why_none(record, step))
+    elif record.lacks_document(step):
+        result = _skipped(step, "this log does not show the file's final text")
     elif step.cycle:
         result = _grade_cycle(record, step, arisen)
     elif step.forbidden:

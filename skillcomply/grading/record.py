@@ -5,9 +5,10 @@ from functools import cached_property
 
 from skillcomply.exam.items import glob_for
 from skillcomply.exam.model import Exam, Scenario, Step
-from skillcomply.grading.documents import Document, files_in, result_document
+from skillcomply.grading.documents import Document, result_document
 from skillcomply.grading.labels import Labels
 from skillcomply.grading.match import Matcher
+from skillcomply.grading.replay import Replay
 from skillcomply.traces.model import Position, Trace
 
 
@@ -53,12 +54,24 @@ class Record:
         glob = step.result.file and glob_for(step.result.file, item)
         return result_document(self.trace, self._files if glob else {}, glob)
 
+    def lacks_document(self, step: Step) -> bool:
+        """Whether the trace came without its files, and its calls don't spell this one out."""
+        if self._given_files is not None or not (step.result and step.result.file):
+            return False
+        items: list[str | None] = [*self.items(step)] or [None]
+        return any(self._replay.is_unsure(glob_for(step.result.file, item)) for item in items)
+
     def is_in_doubt(self, position: Position) -> bool:
         return self.trace.events[position[0]].parts[position[1]].in_doubt
 
     @cached_property
+    def _replay(self) -> Replay:
+        own = [each for each in self._exam.scenarios if self.scenario in (None, each.id)]
+        return Replay(self.trace, own[0].fixture("**") if len(own) == 1 else None)
+
+    @cached_property
     def _files(self) -> dict[str, str]:
-        files = files_in(self.trace) if self._given_files is None else self._given_files
+        files = self._replay.files if self._given_files is None else self._given_files
         return {path: text for path, text in files.items() if text is not None}
 
     def _by_item(self, id: str) -> dict[str | None, list[Position]]:
@@ -83,7 +96,7 @@ class Record:
                     for item in self.matcher.items_in(step, items, at[0], part):
                         done[item].append(at)
             return done
-        if step.fewest > 1 or step.at_most:
+        if step.fewest > 1 or step.at_most or step.issued:
             calls = [at for at in calls for _ in self.matcher.runs_at(at)]
         return {None: calls}
 

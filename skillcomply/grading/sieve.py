@@ -2,41 +2,44 @@
 
 from collections.abc import Iterator
 from functools import lru_cache
+from heapq import merge
+from itertools import groupby
+from operator import itemgetter
 
 from skillcomply.exam.matches import Match, Matches
+from skillcomply.grading.unrolling import may_unroll
 from skillcomply.patterns import compile_regex, glob_matches
 from skillcomply.traces.model import Event, Position, Trace
 
 _MOST_REMEMBERED = 1 << 15
+_UNROLL = -1  # in place of a part's number
 
 
 def candidates(
     trace: Trace, matches: Matches, unroll: bool
 ) -> Iterator[tuple[Event, list[int] | None]]:
     """Events in order, each with the parts that could meet a match. None: unroll it to see."""
-    found: dict[int, list[int]] = {}
-    positions = (position for match in matches for position in _could_meet(trace, match))
-    for index, number in sorted(set(positions)) if len(matches) > 1 else positions:
-        found.setdefault(index, []).append(number)
-    loops = {event.index for event in trace.events if _may_unroll(event)} if unroll else set()
-    return ((trace.events[i], None if i in loops else found[i]) for i in sorted({*found, *loops}))
+    streams = [_could_meet(trace, match) for match in matches]
+    if unroll:
+        streams.append((event.index, _UNROLL) for event in trace.events if may_unroll(event))
+    # Lazily, since a log may hold a million candidates.
+    positions = streams[0] if len(streams) == 1 else merge(*streams)
+    for index, own in groupby(positions, itemgetter(0)):
+        numbers = list(dict.fromkeys(map(itemgetter(1), own)))
+        yield trace.events[index], None if numbers[0] == _UNROLL else numbers
 
 
-def _could_meet(trace: Trace, match: Match) -> list[Position]:
+def _could_meet(trace: Trace, match: Match) -> Iterator[Position]:
     action, command = match.action, match.command
     glob = match.path if trace.workspace else None
-    return [
+    return (
         (event.index, number)
         for event in trace.events
         for number, part in enumerate(event.parts)
         if (action is None or action in part.actions)
         and (command is None or spellings_with(command, part.spellings))
         and (glob is None or fits_any(glob, part.paths))
-    ]
-
-
-def _may_unroll(event: Event) -> bool:
-    return event.action == "shell" and ("*" in (script := event.input) or "for " in script)
+    )
 
 
 @lru_cache(maxsize=_MOST_REMEMBERED)

@@ -1,105 +1,163 @@
-"""Spells out a shell call's `for` loops and wildcards, so that each item is seen by its name."""
+"""Spells out a shell call's loops, variables and wildcards, so that each item is seen by name."""
 
 import posixpath
 import re
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
-from itertools import groupby, islice
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
-from skillcomply.patterns import glob_matches
+from skillcomply.grading.expansion import expanded, filled, words_of
 from skillcomply.traces.model import Event, Part
+from skillcomply.traces.places import Place
 
-_LOOP = re.compile(
-    r"\bfor (?P<name>\w+) in (?P<words>[^;\n`(]{1,5000})[;\n]\s*do\s"
-    r"(?P<body>(?:(?!\bfor \w+ in ).){1,2000}?)[;\n&]\s*done\b",
-    re.DOTALL,
+_MARK = re.compile(
+    r"(?P<do>(?:\bfor (?P<name>\w+) in (?P<words>(?:\\\n|[^;\n]){1,5000}+)"
+    r"|\bfor \(\( ?(?P<counter>\w+) ?= ?(?P<first>\d{1,3}); ?\w+ ?<(?P<equal>=)? ?(?P<end>\d{1,3});"
+    r" ?\w+\+\+ ?\)\))?[;\n]\s{0,80}+do(?=\s))"
+    r"|(?P<done>[;\n&]\s{0,80}+done\b)"
+    r"|(?<![^\s;(])(?P<variable>\w++)=(?P<value>\([^()]{0,5000}+\)"
+    r"""|(?:"[^"]{0,5000}+"|'[^']{0,5000}+'|\$\([^()]{0,200}+\)|[^\s;&"'()]){1,200}+)"""
+    r"(?= *+(?:[;\n]|&&))"
 )
-_WORD = re.compile(r"""(?:'[^']*'|"[^"]*"|[^\s'"])+""")
-_WILDCARD = re.compile(r"[\w./-]*[*?][\w./*?-]*")
-_RANGE = re.compile(r"\{(\d{1,3})\.\.(\d{1,3})\}")
-_MOST_TURNS = 1000
+_TEST = re.compile(r"(\[\[?|test|grep -\w*q\w*) ")
+_BREAK = re.compile(r"(\|\| *+(?:\{[^{}]{0,200}?)?)?\bbreak\b")
+_DEEPEST, _MOST_REPEATS, _LONGEST_VALUE = 4, 3000, 5000
 
-_Mapper = Callable[[tuple[str, ...]], tuple[str, ...]]
 Run = tuple[int, Part]  # a part's number, and the part as it ran once
 
 
-def unrolled(event: Event, files: Sequence[str]) -> list[Run]:
-    """In the order of running. A wildcard stands for those of `files` that it matches."""
-    runs = list(enumerate(event.parts))
+class _Assignment(NamedTuple):
+    name: str
+    value: str
+
+
+@dataclass
+class _Loop:
+    name: str = ""
+    words: str = ""  # none where nothing shows how often it went round
+    body: list["int | _Assignment | _Loop"] = field(default_factory=list)
+    ends_early: bool = False
+
+
+def may_unroll(event: Event) -> bool:
     if event.action != "shell":
-        return runs
-    loops, result = _loops_around(event), []
-    for loop, group in groupby(runs, key=lambda run: loops[run[0]]):
-        body = list(group)
-        if loop is None:
-            result += body
-        else:
-            for value in islice(_values(loop, files), _MOST_TURNS):
-                result += [(number, _with(part, loop["name"], value)) for number, part in body]
-    return [(number, _expanded(part, files)) for number, part in result]
+        return False
+    script = event.input
+    return any(mark in script for mark in ("*", "for ", "$", "{", "?"))
 
 
-def _loops_around(event: Event) -> list[re.Match[str] | None]:
-    """For each part. Nothing shows how often a loop with `break` went round, so it is left."""
-    script, at, around = event.input, 0, []
-    loops = [loop for loop in _LOOP.finditer(script) if not re.search(r"\bbreak\b", loop["body"])]
-    for part in event.parts:
+def unrolled(event: Event, files: Sequence[str], workspace: str | None) -> list[Run]:
+    """In the order of running. A wildcard stands for those of `files` that it matches."""
+    if not may_unroll(event):
+        return list(enumerate(event.parts))
+    return list(_Player(event, files, workspace).play(_outline(event)))
+
+
+def _outline(event: Event) -> _Loop:
+    script = event.input
+    entries: list[tuple[int, re.Match[str] | int]] = [(m.end(), m) for m in _MARK.finditer(script)]
+    entries += _offsets(event)
+    nest, starts = [_Loop()], [0]
+    for at, entry in sorted(entries, key=lambda each: each[0]):
+        if isinstance(entry, int):
+            nest[-1].body.append(entry)
+        elif entry["variable"]:
+            nest[-1].body.append(_Assignment(entry["variable"], entry["value"]))
+        elif entry["do"] and len(nest) <= _DEEPEST:
+            nest[-1].body.append(loop := _opened(entry))
+            nest, starts = [*nest, loop], [*starts, at]
+        elif entry["done"] and len(nest) > 1:
+            loop, breaks = nest.pop(), _BREAK.findall(script, starts.pop(), at)
+            # `|| break` leaves on a failure. Any other may have left at once.
+            loop.ends_early, loop.words = bool(breaks), loop.words if all(breaks) else ""
+    for unclosed in nest:  # only text that looks like a loop
+        unclosed.words = ""
+    return nest[0]
+
+
+def _opened(header: re.Match[str]) -> _Loop:
+    if header["counter"]:
+        numbers = range(int(header["first"]), int(header["end"]) + bool(header["equal"]))
+        return _Loop(header["counter"], " ".join(map(str, numbers)))
+    return _Loop(header["name"] or "", header["words"] or "")
+
+
+def _offsets(event: Event) -> Iterator[tuple[int, int]]:
+    """Where each part stands in the script. One with `$(...)` comes after what that holds."""
+    script, at, place = event.input, 0, 0
+    for number, part in enumerate(event.parts):
         typed = part.spellings[0] if part.spellings else ""
-        start = script.find(typed, at) if loops else -1
-        place, at = (at, at) if start < 0 else (start, start + len(typed))
-        inside = (loop for loop in loops if loop.start("body") <= place <= loop.end("body"))
-        around.append(next(inside, None))
-    return around
+        around = max(0, at - len(typed)), place + len(typed) - 1
+        if "$(" not in typed or script.find(typed, *around) < 0:
+            text = typed if script.find(typed, at) >= 0 else typed.partition(" ")[0]
+            start = script.find(text, at)
+            place, at = (place, at) if start < 0 else (start, start + len(text))
+        yield place, number
 
 
-def _values(loop: re.Match[str], files: Sequence[str]) -> Iterator[str]:
-    for word in _WORD.findall(loop["words"]) or [""]:
-        if numbers := _RANGE.fullmatch(word):
-            first, last = sorted(map(int, numbers.groups()))
-            yield from map(str, range(first, last + 1))
+class _Player:
+    def __init__(self, event: Event, files: Sequence[str], workspace: str | None) -> None:
+        self._event, self._files, self._workspace = event, files, workspace
+        self._variables: dict[str, str] = {}
+        self._repeats_left = _MOST_REPEATS  # of commands, in all its loops
+
+    def play(self, loop: _Loop) -> Iterator[Run]:
+        values = words_of(loop.words, self._variables, self._start_of(loop), self._files)
+        heard = self._heard(values)
+        if loop.ends_early and heard:
+            values = values[: max(map(values.index, heard)) + 1]
+        self._variables.pop(loop.name, None)
+        if not values:
+            yield from self._turn(loop, was_chosen=True)
+        for value in values:
+            self._variables[loop.name] = value
+            yield from self._turn(loop, was_chosen=not heard or value in heard)
+            self._repeats_left -= len(loop.body)
+            if self._repeats_left <= 0:
+                break
+
+    def _turn(self, loop: _Loop, was_chosen: bool) -> Iterator[Run]:
+        """What stands behind a test ran only for the values that the output names."""
+        is_guarded, entered = False, None
+        for entry in loop.body:
+            if isinstance(entry, _Loop):
+                yield from self.play(entry)
+            elif isinstance(entry, _Assignment):
+                self._assign(*entry)
+            else:
+                part = self._event.parts[entry]
+                place = Place(self._workspace, part.folder)
+                run = expanded(part, self._variables, place, self._files)
+                if was_chosen or not (is_guarded and part.in_doubt):
+                    yield entry, _within(entered, run) if entered else run
+                is_guarded |= bool(_TEST.match(part.command or ""))
+                if (part.command or "").startswith("cd "):
+                    entered = run.paths[0] if part.paths and part.paths[0][0] == "$" else None
+
+    def _assign(self, name: str, typed: str) -> None:
+        value = typed[1:-1] if typed.startswith("'") else filled(typed, self._variables)
+        if "$" in value or len(value) > _LONGEST_VALUE:
+            self._variables.pop(name, None)
         else:
-            yield from _matching(word, files) if _WILDCARD.fullmatch(word) else [word.strip("'\"")]
+            self._variables[name] = " ".join(re.sub(r"""^\(|\)$|["'\\]""", "", value).split())
+
+    def _start_of(self, loop: _Loop) -> Place:
+        first = next((each for each in loop.body if not isinstance(each, _Assignment)), None)
+        if isinstance(first, _Loop):
+            return self._start_of(first)
+        return Place(self._workspace, "" if first is None else self._event.parts[first].folder)
+
+    def _heard(self, values: list[str]) -> set[str]:
+        said = set(re.findall(r"\w(?:[\w.-]*\w)?", self._event.output or "")) if values else set()
+        return {value for value in values if posixpath.basename(value) in said}
 
 
-def _matching(glob: str, files: Sequence[str]) -> list[str]:
-    pattern = re.sub(r"([\\\[\]{},])", r"\\\1", glob)
-    return [file for file in files if glob_matches(pattern, file)] or [glob]
+def _within(folder: str, part: Part) -> Part:
+    """After `cd $folder`, which the trace's reader could not follow."""
 
+    def moved(paths: tuple[str, ...]) -> tuple[str, ...]:
+        return tuple(posixpath.normpath(posixpath.join(folder, path)) for path in paths)
 
-def _with(part: Part, name: str, value: str) -> Part:
-    variable = re.compile(rf"\$(?:{name}\b|\{{{name}\}})")
-
-    def filled(texts: tuple[str, ...]) -> tuple[str, ...]:
-        return tuple(variable.sub(lambda _: value, text) for text in texts)
-
-    def paths(typed: tuple[str, ...]) -> tuple[str, ...]:
-        return tuple(map(posixpath.normpath, filled(typed)))
-
-    return _mapped(part, filled, paths)
-
-
-def _expanded(part: Part, files: Sequence[str]) -> Part:
-    typed = part.spellings[0] if part.spellings else ""
-    globs = set(filter(_WILDCARD.fullmatch, _WORD.findall(typed))) if "*" in typed else set()
-    if not globs:
-        return part
-    names = {posixpath.basename(glob) for glob in globs}
-
-    def paths(typed: tuple[str, ...]) -> tuple[str, ...]:
-        each = (_matching(p, files) if posixpath.basename(p) in names else [p] for p in typed)
-        return tuple(path for several in each for path in several)
-
-    def words(found: re.Match[str]) -> str:
-        return " ".join(_matching(found[0], files)) if found[0] in globs else found[0]
-
-    return _mapped(part, lambda texts: tuple(_WORD.sub(words, text) for text in texts), paths)
-
-
-def _mapped(part: Part, spellings: _Mapper, paths: _Mapper) -> Part:
     return replace(
-        part,
-        spellings=spellings(part.spellings),
-        reads=paths(part.reads),
-        writes=paths(part.writes),
-        paths=paths(part.paths),
+        part, reads=moved(part.reads), writes=moved(part.writes), paths=moved(part.paths)
     )

@@ -3,6 +3,7 @@ import json
 import pytest
 
 from skillcomply.errors import MeasurementError
+from skillcomply.grading.blinding import PROMPT_MARK, Mask
 from skillcomply.grading.classify import classify
 from tests.support.examiners import Examiner, label
 from tests.support.project import cli
@@ -204,3 +205,19 @@ def test_a_long_trace_is_read_whole_in_overlapping_windows():
     assert len({json.dumps([system, schema]) for system, _, schema in model.asked}) == 1
     with pytest.raises(MeasurementError, match="59 is not among"):
         labels(Examiner({"red": [label(59, "pytest")]}), long)
+
+
+def test_no_piece_of_a_secret_is_left_at_the_cut_of_a_long_output(monkeypatch):
+    secret = "sk-" + "Q" * 40
+    monkeypatch.setattr("skillcomply.redaction._secrets", (secret,))
+    asked = request(EXAM, shell("env", f"{secret} " * 1000))
+    assert "left out" in asked
+    assert "Q" not in asked.replace("Quote", "")
+
+
+def test_no_prompt_makes_the_mask_backtrack():
+    """With a greedy name, this would run for years."""
+    scenario = {"id": "a", "level": 2, "prompt": "{target}" * 30 + " {target} " * 30 + "now"}
+    mask, text = Mask(exam(step("red"), scenarios=[scenario])), "x" * 150 + " " * 50
+    assert mask(text * 20) == text * 20
+    assert mask("tdd " * 31 + "now") == PROMPT_MARK

@@ -101,4 +101,4 @@ def test_with_nothing_written_nothing_is_asked():
 
 def test_a_bare_trace_gives_its_files_as_far_as_it_spells_them_out():
     calls = trace(write("a.md", "old"), write("a.md", "new"), shell("echo more >> a.md"))
-    assert files_in(calls) == {"a.md": "new\nmore"}
+    assert files_in(calls) == {"a.md": "newmore\n"}
