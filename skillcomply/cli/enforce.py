@@ -1,24 +1,33 @@
-"""`enforce`. It starts before an agent's calls, so it imports little."""
+"""`enforce`. It starts before an agent's calls, so it imports only what the call needs."""
 
 import os
 import sys
 from argparse import Namespace
 
-from skillcomply import yamlfile
 from skillcomply.console import show_json
 from skillcomply.errors import EXIT_PASSED, InputError
-from skillcomply.frozen import explain
-from skillcomply.hooks.enforce import answer
-from skillcomply.hooks.rules import Rules
-from skillcomply.hooks.session import Notice
+from skillcomply.hooks.glance import is_surely_allowed
 from skillcomply.text import read_file
-from skillcomply.traces.jsonlines import parse
 
 
 def enforce(options: Namespace) -> int:
+    rules = read_file(options.rules)
+    notice = b"{}" if sys.stdin.isatty() else sys.stdin.buffer.read()
+    if not is_surely_allowed(rules, notice):
+        _decide(rules, str(options.rules), notice)
+    return EXIT_PASSED
+
+
+def _decide(content: bytes, name: str, given: bytes) -> None:
+    from skillcomply import yamlfile
+    from skillcomply.frozen import explain
+    from skillcomply.hooks.enforce import answer
+    from skillcomply.hooks.rules import Rules
+    from skillcomply.hooks.session import Notice
+    from skillcomply.traces.jsonlines import parse
+
     remedy = "Correct it, or write it again with `skillcomply hooks --install --force`."
-    rules = yamlfile.load(read_file(options.rules), Rules, str(options.rules), remedy)
-    given = b"{}" if sys.stdin.isatty() else sys.stdin.buffer.read()
+    rules = yamlfile.load(content, Rules, name, remedy)
     try:
         notice = Notice.model_validate(parse(given))
     except ValueError as error:
@@ -27,4 +36,3 @@ def enforce(options: Namespace) -> int:
         ) from error
     if decision := answer(rules, notice, os.environ.get("CLAUDE_PROJECT_DIR") or notice.cwd):
         show_json(decision)
-    return EXIT_PASSED
