@@ -10,7 +10,7 @@ from skillcomply.config import Settings
 from skillcomply.pages.bench import render_bench
 from skillcomply.pages.report import render_page
 from skillcomply.pipeline.measure import Options, measure
-from skillcomply.runs.folder import HTML, RunFolder
+from skillcomply.runs.folder import HTML, RunFolder, load_json
 from skillcomply.runs.model import Run
 from skillcomply.verdicts.assess import assess
 from skillcomply.verdicts.bench import BENCH, BenchResult
@@ -26,6 +26,12 @@ def run_tasks(
     result = bench_result(run, [task.facts for task in tasks], seed)
     publish_bench(run, result, options.out)
     return result
+
+
+def rescored(run: Run, root: Path) -> BenchResult:
+    """Of a stored run, whose labels may have been corrected."""
+    stored = load_json(root / BENCH, BenchResult)
+    return bench_result(run, stored.tasks, stored.seed)
 
 
 def publish_bench(run: Run, result: BenchResult, root: Path) -> None:

@@ -15,8 +15,7 @@ from skillcomply.bench import simulated
 from skillcomply.bench.agenda import agenda_of
 from skillcomply.bench.catalogue import Filters
 from skillcomply.bench.chain.run import run_chains
-from skillcomply.bench.run import publish_bench, run_tasks
-from skillcomply.bench.scorecards import bench_result
+from skillcomply.bench.run import publish_bench, rescored, run_tasks
 from skillcomply.bench.simulated.chain import ChainModel
 from skillcomply.bench.simulated.tasks import TaskModel
 from skillcomply.bench.terminal import bench_text, chain_text
@@ -34,7 +33,7 @@ from skillcomply.runs.cache import Cache
 from skillcomply.runs.folder import HTML, RunFolder, load_json
 from skillcomply.simulator.server import SimulatedModel
 from skillcomply.targets.locate import tree_around
-from skillcomply.verdicts.bench import BENCH, BenchResult
+from skillcomply.verdicts.bench import BenchResult
 from skillcomply.verdicts.chain import CHAIN, ChainResult
 
 # The rest are for the project's own targets, and would make its scores unlike anyone else's.
@@ -80,8 +79,8 @@ def report(options: Namespace) -> int:
         text, page = chain_text(result), render_chain(result)
         write = partial(folder.write, HTML, page)
     else:
-        stored, trials = load_json(root / BENCH, BenchResult), folder.load()
-        result = bench_result(trials, stored.tasks, stored.seed)
+        trials = folder.load()
+        result = rescored(trials, root)
         text, page = bench_text(result), render_bench(result)
         write = partial(publish_bench, trials, result, root)
     try:

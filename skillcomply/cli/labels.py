@@ -21,6 +21,7 @@ from skillcomply.report.wording import percent
 from skillcomply.runs.folder import RunFolder
 from skillcomply.targets.locate import tree_around
 from skillcomply.text import read_file
+from skillcomply.verdicts.bench import BENCH
 
 _MOST_REASONS = 3
 
@@ -53,9 +54,7 @@ def label(options: Namespace) -> int:
     if options.corrections:
         correct(stored, options.corrections)
         stored = stored_trial(options.trial_dir)
-        reports = Reports.of(RunFolder(stored.root).load())
-        publish(reports, stored.root)
-        progress(f"Graded again, and wrote the reports. The verdict is {reports.result.verdict}.")
+        progress(f"Graded again, and wrote the reports.{_publish_again(stored.root)}")
     trace, labels, grade = stored.graded.trace, stored.graded.labels, stored.graded.grade
     assert trace and grade
     if options.json:
@@ -66,3 +65,16 @@ def label(options: Namespace) -> int:
             blocks(timeline(trace, labels), step_statuses(grade), f"Score: {percent(grade.score)}")
         )
     return EXIT_PASSED
+
+
+def _publish_again(root: Path) -> str:
+    """Gives a sentence on the verdict. A benchmark has none, and has its own pages."""
+    run = RunFolder(root).load()
+    if (root / BENCH).exists():
+        from skillcomply.bench.run import publish_bench, rescored
+
+        publish_bench(run, rescored(run, root), root)
+        return ""
+    reports = Reports.of(run)
+    publish(reports, root)
+    return f" The verdict is {reports.result.verdict}."

@@ -6,14 +6,16 @@ import json
 import os
 import re
 import signal
-import subprocess
 import sys
-import tempfile
 from collections.abc import Collection
 from contextlib import suppress
-from decimal import Decimal
-from pathlib import Path
-from typing import Any
+
+# Each check starts this program afresh, and imports would be most of its time.
+# ruff: noqa: PTH113, PTH118, PTH123
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from decimal import Decimal
+    from typing import Any
 
 _MOST_BYTES = 20_000_000
 _SHOWN_CHARACTERS = 300
@@ -39,6 +41,10 @@ def check(outcome: dict[str, Any]) -> str:
 
 
 def _run(script: str, files: dict[str, str]) -> str:
+    import subprocess
+    import tempfile
+    from pathlib import Path
+
     with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryFile() as log:
         for name, text in files.items():
             path = Path(folder, name)
@@ -71,11 +77,11 @@ def _files(outcome: dict[str, Any], key: str, but: Collection[str] = ()) -> dict
     paths: list[str] = []
     for folder, inner, names in os.walk("."):
         inner[:] = set(inner) - {".git"}
-        paths += filter(pattern.fullmatch, (Path(folder, name).as_posix() for name in names))
+        paths += filter(pattern.fullmatch, (os.path.join(folder, name)[2:] for name in names))
     texts = {}
     for path in sorted(paths, key=lambda path: re.sub(r"\d+", lambda n: n[0].zfill(20), path)):
-        if Path(path).is_file() and path not in but:
-            with Path(path).open("rb") as file:
+        if os.path.isfile(path) and path not in but:
+            with open(path, "rb") as file:
                 texts[path] = _text(file.read(_MOST_BYTES))
     if not texts:
         raise UnmetError(f"no file matches {outcome[key]}")
@@ -131,6 +137,8 @@ def _sum(path: str, text: str, parts: dict[str, str]) -> None:
 
 
 def _last_number(path: str, text: str) -> Decimal:
+    from decimal import Decimal
+
     if not (numbers := _NUMBER.findall(text)):
         raise UnmetError(f"{path} has no number")
     return Decimal(numbers[-1].replace(",", ""))

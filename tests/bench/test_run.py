@@ -40,6 +40,15 @@ def test_the_obedient_model_outranks_the_careless_one_on_the_smoke_tasks(project
         assert "simulated" in text
         assert not any(real in text for real in ("sonnet", "haiku")), name
 
+    for labels in project.out.glob("targets/*/*/labels.json"):
+        if json.loads(labels.read_text()).get("own_call"):
+            break
+    page = (project.out / "report.html").read_text()
+    assert cli("label", labels.parent, "own_call=").code == 0
+    assert stored(project)["scorecards"] != result["scorecards"]
+    assert (project.out / "report.html").read_text().split("</title>")[0] in page
+    assert not (project.out / "result.json").exists()
+
 
 @pytest.mark.slow
 @pytest.mark.codex
