@@ -3,6 +3,7 @@
 import codecs
 import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from skillcomply.errors import InputError
@@ -39,10 +40,13 @@ def encoding_of(data: bytes) -> str:
             return "utf-16-le"
         if data[0] == data[2] == 0:
             return "utf-16-be"
+    with suppress(UnicodeDecodeError):
+        data.decode()
+        return "utf-8"
     # One damaged character doesn't turn a UTF-8 file into a Windows one.
     readable = data.decode("utf-8", "ignore")
     damaged = len(data) - len(readable.encode())
-    if not damaged or 2 * damaged < len(data.translate(None, _ASCII)):
+    if 2 * damaged < len(data.translate(None, _ASCII)):
         return "utf-8"
     return _code_page(data[:_SAMPLE_BYTES])
 

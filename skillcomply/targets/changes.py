@@ -54,7 +54,12 @@ class _Search:
 
     def __init__(self, old: Survey, new: Survey, exclude: Sequence[str], differing: set[str]):
         self._old, self._new, self._exclude = old, new, exclude
-        self._differing = sorted(differing)
+        self._differing, self._differing_set = sorted(differing), differing
+        # Then a target has lost no part, and head alone shows whether it changed.
+        self._only_writes = all(
+            new.tree.mode(path) not in (None, "link") and old.tree.mode(path) != "link"
+            for path in differing
+        )
         self._before = {p: each for p, each in old.formats.items() if old.is_selected(p, exclude)}
         # A file that lost the header which marked it as a target has changed, not gone.
         unmarked = (p for p in self._before.keys() - new.formats.keys() if new.tree.mode(p))
@@ -102,6 +107,11 @@ class _Search:
             return True
         if format == "skill" and not self._may_differ(folder):
             return False
+        if format != "skill" and self._only_writes:
+            with suppress(TooLargeError):
+                parts = members(self._new.tree, path, format)
+                if self._differing_set.isdisjoint(parts.values()):
+                    return False
         old, new = (self._fingerprint(each.tree, path, format) for each in (self._old, self._new))
         return old != new
 

@@ -86,6 +86,8 @@ def test_header_problems_are_named(project, text, problem):
             {"skills/tdd/in/a.md": "2", "skills/tdd/in/SKILL.md": "x"},
             {SKILL_PATH: "modified", "skills/tdd/in/SKILL.md": "added"},
         ),
+        ({"CLAUDE.md": "@a.md", "a.md": "1"}, {"a.md": None}, {"CLAUDE.md": "modified"}),
+        ({"CLAUDE.md": "@a.md"}, {"a.md": "1"}, {"CLAUDE.md": "modified"}),
         ({"a/agents/b/c.md": AGENT}, {"a/agents/b/c.md": "Gone."}, {"a/agents/b/c.md": "modified"}),
         ({SKILL_PATH: TDD, SETTINGS: "exclude: skills"}, {SKILL_PATH: TDD + "x"}, {}),
         (
