@@ -1,6 +1,7 @@
 """Reads the Agent Trajectory Interchange Format, of Harbor and others."""
 
 import re
+from itertools import count
 from typing import Any
 
 from skillcomply.text import one_line
@@ -31,6 +32,7 @@ class Atif(Reader):
     def __init__(self, depth: int = 0) -> None:
         super().__init__()
         self._depth, self._steps, self._is_ours = depth, 0, False
+        self._responses = count()
         self._starters: dict[str, Call | Words | None] = {}  # by the subagent's trajectory id
         self._embedded: dict[str, Atif] = {}
 
@@ -93,7 +95,7 @@ class Atif(Reader):
         elif step.get("source") == "agent":
             calls = mappings(step.get("tool_calls"))
             # Harbor gives each of Claude Code's calls its own step, whatever was issued together.
-            turn = ours.get("turn") if ours or "tool_use_name" in extra else self.turn(self._steps)
+            turn = ours.get("turn") if ours or "tool_use_name" in extra else next(self._responses)
             turn = turn if type(turn) is int else None
             if ours or not (calls and _PLACEHOLDER.fullmatch(message)):
                 self.say(
