@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from skillcomply.exam.demands import Condition
 from skillcomply.exam.matches import Match, Matches
 from skillcomply.exam.model import Detector, Exam, Step
 from skillcomply.hooks.foresight import foreseeable, without_results
@@ -65,11 +66,19 @@ class _Builder:
 
     def gates(self) -> Iterator[Guard]:
         """A before X is a ban on X until A. Once X is done, no refusal to stop can mend it."""
-        for later in (self._steps[id] for id in self._step.detector.before_step):
+        step, says = self._step, f"First do this, and then try the call again: {self._rule}."
+        for later in (self._steps[id] for id in step.detector.before_step if step.fewest):
             if not _why_undecidable(later) and (calls := self._calls_of(later)):
-                detector = Detector(match=calls, before_step=(self._step.id,))
-                ban = self._derived(detector, id=later.id, forbidden=True, for_each=later.for_each)
-                yield self._guard(f"First do this, and then try the call again: {self._rule}.", ban)
+                detector = Detector(match=calls, before_step=(step.id,))
+                own = {"id": later.id, "forbidden": True, "for_each": later.for_each}
+                for when in self._when_due():
+                    yield self._guard(says, self._derived(detector, when=when, **own))
+
+    def _when_due(self) -> list[tuple[Condition, ...]]:
+        """With no last edit to follow, or no touched file, the step is not asked for."""
+        step = self._step
+        causes = step.detector.after_last or filter(None, [step.item_source])
+        return [(*step.when, Condition(step=id)) for id in causes] or [step.when]
 
     def conformity(self) -> Iterator[Guard]:
         step = self._step

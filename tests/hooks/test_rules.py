@@ -104,6 +104,20 @@ def test_a_gate_holds_item_by_item(decides):
     assert hook(write("test_a.py"), command="touch b.py")
 
 
+@pytest.mark.parametrize(
+    "check",
+    [
+        runs("check", "ruff", before_step="commit", after_last="code"),
+        runs("check", "ruff {item}", before_step="commit") | {"for_each": {"touched_by": "code"}},
+    ],
+)
+def test_a_gate_is_open_where_its_step_is_not_asked_for(decides, check):
+    hook = decides([check, COMMIT, CODE], [EDIT, shell("git commit")])
+    assert hook(write("notes.md"), command="git commit") is None
+    assert hook(EDIT, command="git commit")
+    assert hook(EDIT, shell("ruff a.py"), command="git commit") is None
+
+
 def test_a_call_of_the_wrong_form_is_denied(decides):
     hook = decides([COMMIT | {"every": {"command": " -m fix:"}}], [shell("git commit -m x")])
     assert hook(command="git commit -m oops")
@@ -151,6 +165,11 @@ RED = runs("red", "pytest", "failed")
             [runs("a", "git push", forbidden=True, before_step="asks"), step("asks")],
             [[PUSH]],
             "refers to 'asks', which is labelled by a model",
+        ),
+        (
+            [runs("lint", "ruff", before_step="commit") | {"at_least": 0}, COMMIT],
+            [[shell("git commit"), shell("ruff")]],
+            "no call to deny",
         ),
         ([YES], [[EDIT]], "no call to deny"),
         ([NO_PUSH | {"scenarios": ["a"]}], [[PUSH]], "only in some scenarios"),
