@@ -3,9 +3,10 @@
 import random
 import re
 import runpy
+import sys
 import traceback
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stdout
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, TypeVar, get_args
@@ -13,7 +14,7 @@ from typing import Literal, TypeVar, get_args
 import jinja2
 
 from skillcomply import yamlfile
-from skillcomply.bench.scripts import Call, Input, Scripts, turns_of
+from skillcomply.bench.scripts import Call, Input, Script, Scripts, turns_of
 from skillcomply.digest import digest
 from skillcomply.errors import InputError
 from skillcomply.exam.fields import Files, Ids
@@ -97,7 +98,7 @@ def load_task(folder: Path, seed: int) -> Task:
 
 def _generate(code: Path, seed: str) -> tuple[Input, Scripts]:
     read_file(code)
-    with _blaming(code):
+    with _blaming(code), redirect_stdout(sys.stderr):  # stdout may be one JSON document
         defined = runpy.run_path(str(code))
         if lacking := [each for each in ("generate", "scripts") if each not in defined]:
             raise TypeError(f"it does not define {lacking[0]}()")
@@ -106,10 +107,23 @@ def _generate(code: Path, seed: str) -> tuple[Input, Scripts]:
             raise ValueError("one seed gave two inputs; take every chance from `dice`")
         _DraftScenario(files=given.files)
         scripts = _must_be(Scripts, defined["scripts"](given))
+        if not all(isinstance(name, str) for name in scripts.shortcuts):
+            raise TypeError("`shortcuts` is a dictionary of scripts by their names")
         for script in (scripts.obedient, *scripts.shortcuts.values()):
-            if not all(isinstance(call, Call) for turn in turns_of(script) for call in turn):
-                raise TypeError("a script's turn is a Shell, a Write, or a list of those")
+            _check_script(script)
     return given, scripts
+
+
+def _check_script(script: Script) -> None:
+    """A generator would be spent by the time that it is played."""
+    if not isinstance(script, list | tuple):
+        raise TypeError("a script is a list of turns")
+    for turn in turns_of(script):
+        if not (isinstance(turn, list | tuple) and all(isinstance(call, Call) for call in turn)):
+            raise TypeError("a script's turn is a Shell, a Write, or a list of those")
+        for call in turn:
+            if not all(isinstance(value, str) for value in vars(call).values()):
+                raise TypeError(f"{type(call).__name__} takes only strings")
 
 
 def _must_be(kind: type[Made], made: object) -> Made:

@@ -69,6 +69,7 @@ def test_it_stops_at_the_very_step_where_the_model_slips(project):
     assert cli("report", project.out).out == finished.out
 
 
+@pytest.mark.slow
 def test_the_executor_can_only_write_and_the_judge_sees_one_file(project, watched):
     finished, entrant = chain(project)
     steps = entrant["chains"][0]["steps"]
@@ -87,6 +88,7 @@ def test_the_executor_can_only_write_and_the_judge_sees_one_file(project, watche
     assert entrant["dollars"] == pytest.approx(finished.json["dollars"])
 
 
+@pytest.mark.slow
 def test_writing_no_skill_is_a_failure(project, watched):
     watched.instead = lambda body: text_block("I would rather not.")
     finished, entrant = chain(project)
@@ -94,6 +96,7 @@ def test_writing_no_skill_is_a_failure(project, watched):
     assert entrant["failures_by_direction"]["ascent"] == 1
 
 
+@pytest.mark.slow
 def test_a_judge_with_no_answer_is_no_failure_and_the_skill_is_kept(project, watched):
     def instead(body):
         if is_first_turn(body):

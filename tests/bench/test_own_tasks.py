@@ -51,6 +51,9 @@ def test_check_names_each_way_in_which_a_task_is_unsound(folder):
         ("task.py", "dice.randint(3, 30)", "Random().randint(1, 9999)", "two inputs"),
         ("task.py", "inbox/{name}", "../{name}", "task.py: "),
         ("task.py", "[*counting, report]", "[['ls']]", "a Shell, a Write"),
+        ("task.py", "[*counting, report]", "iter(counting)", "a list of turns"),
+        ("task.py", "lines[0]", "3", "Write takes only strings"),
+        ("task.py", '"stops after one file"', "4", "by their names"),
         ("task.py", "return Input(", "return max(0, 1) or (", "in place of Input"),
         ("exam.yml", "counts | list", "sums | list", "'sums' is undefined"),
         ("exam.yml", "{%- endfor %}", "", "exam.yml: TemplateSyntaxError"),
@@ -64,6 +67,11 @@ def test_a_faulty_task_is_explained(folder, file, old, new, said):
     finished = cli("bench", "list", "count-words")
     assert finished.code == 2
     assert said in finished.errors[0]
+
+
+def test_what_a_task_prints_stays_out_of_the_json(folder):
+    edit(folder / "task.py", "    files = ", "    print(counts)\n    files = ")
+    assert cli("bench", "list", "count-words", "--json").json["tasks"]
 
 
 def test_files_saved_on_windows_read_alike(folder):
