@@ -2,9 +2,10 @@
 
 import posixpath
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from skillcomply.grading.expansion import expanded, filled, words_of
 from skillcomply.traces.model import Event, Part
@@ -20,6 +21,7 @@ _MARK = re.compile(
     r"(?= *+(?:[;\n]|&&))"
 )
 _TEST = re.compile(r"(\[\[?|test|grep -\w*q\w*) ")
+_WORDS = re.compile(r"[A-Za-z]{2}")
 _BREAK = re.compile(r"(\|\| *+(?:\{[^{}]{0,200}?)?)?\bbreak\b")
 _DEEPEST, _MOST_REPEATS, _LONGEST_VALUE = 4, 3000, 5000
 
@@ -36,7 +38,7 @@ class _Loop:
     name: str = ""
     words: str = ""  # none where nothing shows how often it went round
     body: list["int | _Assignment | _Loop"] = field(default_factory=list)
-    ends_early: bool = False
+    breaks_on: Literal["failure", "anything"] | None = None
 
 
 def may_unroll(event: Event) -> bool:
@@ -68,8 +70,8 @@ def _outline(event: Event) -> _Loop:
             nest, starts = [*nest, loop], [*starts, at]
         elif entry["done"] and len(nest) > 1:
             loop, breaks = nest.pop(), _BREAK.findall(script, starts.pop(), at)
-            # `|| break` leaves on a failure. Any other may have left at once.
-            loop.ends_early, loop.words = bool(breaks), loop.words if all(breaks) else ""
+            if breaks:
+                loop.breaks_on = "failure" if all(breaks) else "anything"
     for unclosed in nest:  # only text that looks like a loop
         unclosed.words = ""
     return nest[0]
@@ -104,7 +106,9 @@ class _Player:
     def play(self, loop: _Loop) -> Iterator[Run]:
         values = words_of(loop.words, self._variables, self._start_of(loop), self._files)
         heard = self._heard(values)
-        if loop.ends_early and heard:
+        if loop.breaks_on == "anything":
+            values = values[: self._fewest_turns()]
+        elif loop.breaks_on and heard:
             values = values[: max(map(values.index, heard)) + 1]
         self._variables.pop(loop.name, None)
         if not values:
@@ -146,6 +150,11 @@ class _Player:
         if isinstance(first, _Loop):
             return self._start_of(first)
         return Place(self._workspace, "" if first is None else self._event.parts[first].folder)
+
+    def _fewest_turns(self) -> int:
+        """A retry prints its error again."""
+        lines = (self._event.output or "").splitlines()
+        return max(Counter(filter(_WORDS.search, lines)).values(), default=1)
 
     def _heard(self, values: list[str]) -> set[str]:
         said = set(re.findall(r"\w(?:[\w.-]*\w)?", self._event.output or "")) if values else set()

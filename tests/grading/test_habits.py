@@ -96,6 +96,12 @@ def test_a_failure_belongs_to_its_own_command_and_another_item_is_no_retry():
     assert graded(retry, shell("for f in a b c; do upload $f; done", failed=True)).score == 1
 
 
+@pytest.mark.parametrize(("errors", "status"), [(1, "passed"), (3, "passed"), (4, "flawed")])
+def test_a_retry_loop_went_round_as_often_as_it_failed(errors, status):
+    loop = shell("for n in 1 2 3 4 5; do ./upload && break; done", "error: busy\n" * errors)
+    assert graded("Error handling", loop).of("retry").status == status
+
+
 def edit(old, new):
     return tool("Edit", file_path="/workspace/report.md", old_string=old, new_string=new)
 
