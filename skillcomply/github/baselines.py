@@ -7,9 +7,9 @@ from skillcomply.config import read_settings
 from skillcomply.console import progress
 from skillcomply.errors import EXIT_NOT_MEASURED, EXIT_PASSED, InputError
 from skillcomply.exam.pins import pin_path
-from skillcomply.github.check import deliver, job_options, keep_trials
 from skillcomply.github.history import History
 from skillcomply.github.job import Job
+from skillcomply.github.measuring import deliver, job_options, keep_trials
 from skillcomply.github.plan import hand_to_shards
 from skillcomply.github.site import most_reports, update_site
 from skillcomply.pipeline.measure import measure

@@ -5,25 +5,22 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
-from skillcomply.console import show
 from skillcomply.errors import EXIT_GATE_FAILED, EXIT_PASSED, SkillcomplyError
 from skillcomply.github.api import Api, GitHubError, Pull
 from skillcomply.github.evidence import Evidence
 from skillcomply.github.history import History
 from skillcomply.github.job import Job
+from skillcomply.github.measuring import deliver, job_options, keep_trials
 from skillcomply.github.plan import hand_to_shards
-from skillcomply.github.runner_io import annotate, annotate_regressions, set_outputs, summarise
-from skillcomply.github.site import watches_for_drift
+from skillcomply.github.runner_io import annotate, set_outputs, summarise
 from skillcomply.github.status import CommitStatus, last_verdict, state_for, tolerated
-from skillcomply.pages.publish import publish
 from skillcomply.pipeline.comparison import Comparison
-from skillcomply.pipeline.measure import Options, measure
+from skillcomply.pipeline.measure import measure
 from skillcomply.pipeline.rounds import Rerun
 from skillcomply.pipeline.subjects import Agenda
 from skillcomply.report import markup, wording
 from skillcomply.report.publish import Reports
-from skillcomply.report.terminal import render_terminal
-from skillcomply.runs.folder import HTML, JUNIT, RESULT, RunFolder
+from skillcomply.runs.folder import HTML, RunFolder
 from skillcomply.runs.model import Acceptance, Run
 from skillcomply.verdicts.result import Result
 
@@ -36,7 +33,6 @@ _STARTED_AFRESH = (
     "The trials behind this commit's earlier failure had another model, image, exam or setting, "
     "so they no longer count."
 )
-_CAN_WRITE_CACHE = ("pull_request", "push", "schedule", "workflow_dispatch")
 
 
 @dataclass(frozen=True)
@@ -45,34 +41,6 @@ class Request:
     accepted_by: str = ""
     reason: str = ""  # of the acceptance
     may_spend: bool = True
-
-
-def keep_trials(job: Job, agenda: Agenda) -> None:
-    """Said before they run, so that the cache is saved even if this step is killed."""
-    if job.event_name in _CAN_WRITE_CACHE and not all(s.case.ruling for s in agenda.subjects):
-        set_outputs(job, save_cache="true")
-
-
-def job_options(job: Job) -> Options:
-    options = Options(job.endpoints, job.folder / "run", job.cache, run_id=job.run_id)
-    return replace(options, baseline_days=0) if watches_for_drift(job) else options
-
-
-def deliver(job: Job, reports: Reports) -> None:
-    """Everything that needs no permission, so that it is there whatever GitHub refuses."""
-    folder, result = job.folder / "run", reports.result
-    publish(reports, folder)
-    summarise(job, reports.comment)
-    set_outputs(job, verdict=result.verdict, run_dir=folder, result=folder / RESULT)
-    set_outputs(job, report=folder / HTML, junit=folder / JUNIT)
-    if result.targets or result.advice:
-        set_outputs(job, report_name=f"{job.label}-report")
-    if job.cache.used:
-        job.cache.prune()
-    show(render_terminal(result))
-    for message in filter(None, (*result.problems, result.stopped)):
-        annotate("error" if result.exit_code else "warning", message)
-    annotate_regressions(result)
 
 
 class Check:

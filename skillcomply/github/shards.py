@@ -12,10 +12,11 @@ from skillcomply.errors import EXIT_INTERRUPTED, EXIT_PASSED, InputError
 from skillcomply.github.api import Api, GitHubError
 from skillcomply.github.archives import DAMAGE, opened
 from skillcomply.github.baselines import baseline_agenda, conclude_baselines
-from skillcomply.github.check import Check, job_options, keep_trials
+from skillcomply.github.check import Check
 from skillcomply.github.evidence import CACHE_FOLDER, Evidence
 from skillcomply.github.history import History
 from skillcomply.github.job import Job
+from skillcomply.github.measuring import job_options, keep_trials
 from skillcomply.github.plan import Plan
 from skillcomply.github.runner_io import annotate, set_outputs
 from skillcomply.pipeline.measure import Options, measure

@@ -7,7 +7,7 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 from skillcomply.errors import EXIT_INTERRUPTED
 from skillcomply.pages import looks
 from skillcomply.redaction import redact
-from skillcomply.report import wording
+from skillcomply.report import cells, wording
 from skillcomply.text import one_line, whole_characters
 from skillcomply.verdicts.result import Result, StepResult, TargetResult
 
@@ -27,7 +27,7 @@ def render_junit(result: Result) -> str:
             _case(suite, "verdict", "skipped", wording.summary_line(result))
     for target in result.targets:
         suite = _suite(root, wording.label(target) + mark, result)
-        scores = wording.score_cells(target)[-1] if wording.has_scores(target) else ""
+        scores = cells.score_cells(target)[-1] if wording.has_scores(target) else ""
         words = [f"{wording.verdict_of(target)}: {target.reason}", scores, *target.warnings]
         _case(suite, "verdict", _verdict_outcome(target), " · ".join(filter(None, words)))
         for step in target.steps:

@@ -13,7 +13,7 @@ from skillcomply import text
 from skillcomply.digest import digest
 from skillcomply.pages import looks
 from skillcomply.pages.frame import TEMPLATES, moment, shown
-from skillcomply.report import wording
+from skillcomply.report import cells, remarks, wording
 
 
 class _Compiled(FileSystemBytecodeCache):
@@ -45,7 +45,8 @@ def _environment() -> Environment:
         auto_reload=False,
         bytecode_cache=_Compiled(),
     )
-    environment.globals |= {"wording": wording, "looks": looks, "count": text.count}
+    environment.globals |= {"wording": wording, "cells": cells, "remarks": remarks}
+    environment.globals |= {"looks": looks, "count": text.count}
     environment.filters |= {"percent": wording.percent, "dollars": wording.dollars}
     environment.filters |= {"sentence": text.sentence, "one_line": text.one_line, "moment": moment}
     return environment

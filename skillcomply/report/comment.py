@@ -100,7 +100,7 @@ class _Comment:
             "" if is_alone else _verdict_line(target),
             sections.step_table(target, notable),
             sections.process_tables(target),
-            sections.remarks(target),
+            sections.remark_list(target),
             folded(
                 count(len(others), "other step" if notable else "step"),
                 sections.step_table(target, others),

@@ -34,7 +34,7 @@ def render_report(run: Run, result: Result) -> str:
 def _target(paper: Paper, target: TargetResult) -> Iterator[str]:
     yield f"## {sections.name(target)}" + (" (advice)" if paper.case.is_advice else "")
     yield f"**{wording.verdict_of(target).capitalize()}.** {text(sentence(target.reason), 600)}"
-    yield sections.remarks(target)
+    yield sections.remark_list(target)
     if not (paper.exam and target.exam):
         return
     if wording.has_scores(target):

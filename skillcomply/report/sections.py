@@ -5,7 +5,7 @@ from operator import add
 from posixpath import basename
 
 from skillcomply.exam.model import Exam, Step
-from skillcomply.report import wording
+from skillcomply.report import cells, remarks, wording
 from skillcomply.report.markup import blocks, bullets, code, fence, table, text
 from skillcomply.report.timeline import step_statuses, timeline
 from skillcomply.runs.model import Graded
@@ -26,13 +26,13 @@ def name(target: TargetResult) -> str:
 
 
 def column_table(targets: Sequence[TargetResult]) -> str:
-    def cells(row: list[TargetResult | None]) -> list[str]:
+    def line(row: list[TargetResult | None]) -> list[str]:
         path = wording.short_path(next(filter(None, row)))
         marks = (f"{icon(each)} " if each and each.base else "" for each in row)
-        return [code(path), *map(add, marks, map(wording.column_cell, row))]
+        return [code(path), *map(add, marks, map(cells.column_cell, row))]
 
-    titles, rows = wording.by_column(targets)
-    return table(["Target", *map(text, titles)], map(cells, rows)) if titles else ""
+    titles, rows = cells.by_column(targets)
+    return table(["Target", *map(text, titles)], map(line, rows)) if titles else ""
 
 
 def score_table(targets: Sequence[TargetResult]) -> str:
@@ -41,11 +41,11 @@ def score_table(targets: Sequence[TargetResult]) -> str:
         return ""
     compared = any(target.other for target in scored)
     return table(
-        [*wording.SCORE_HEADER, *([wording.DELTA_HEADER] if compared else [])],
+        [*cells.SCORE_HEADER, *([cells.DELTA_HEADER] if compared else [])],
         (
-            [f"{icon(each)} {name(each)}", *wording.score_cells(each), wording.delta_cell(each)]
+            [f"{icon(each)} {name(each)}", *cells.score_cells(each), cells.delta_cell(each)]
             if compared
-            else [name(each), *wording.score_cells(each)]
+            else [name(each), *cells.score_cells(each)]
             for each in scored
         ),
     )
@@ -68,7 +68,7 @@ def step_table(target: TargetResult, steps: Sequence[StepResult]) -> str:
 
 
 def process_tables(target: TargetResult) -> str:
-    tables = wording.process_tables(target)
+    tables = cells.process_tables(target)
     return blocks(*(table(head, ([*map(text, row)] for row in rows)) for head, *rows in tables))
 
 
@@ -94,8 +94,8 @@ def trial_block(graded: Graded, most_events: int | None = None) -> str:
     return fence(blocks(calls, step_statuses(graded.grade), "\n".join(map(one_line, quotes))))
 
 
-def remarks(target: TargetResult) -> str:
-    lines = [text(line, 800) for line in wording.remarks(target)]
+def remark_list(target: TargetResult) -> str:
+    lines = [text(line, 800) for line in remarks.about(target)]
     lines += [f"⚠️ {text(warning)}" for warning in target.warnings]
     if accepted := target.accepted:
         who = f"Accepted by {code(accepted.by)} on {accepted.at:%Y-%m-%d}"

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from textwrap import fill, indent
 
 from skillcomply.exam.model import Exam, Scenario
-from skillcomply.report import wording
+from skillcomply.report import cells, remarks, wording
 from skillcomply.report.markup import blocks
 from skillcomply.report.timeline import columns
 from skillcomply.text import one_line, sentence
@@ -31,9 +31,9 @@ def _wrapped(line: str, margin: str = "") -> str:
 
 
 def _by_column(targets: Sequence[TargetResult]) -> str:
-    titles, rows = wording.by_column(targets)
+    titles, rows = cells.by_column(targets)
     lines = [
-        [one_line(wording.short_path(next(filter(None, row)))), *map(wording.column_cell, row)]
+        [one_line(wording.short_path(next(filter(None, row)))), *map(cells.column_cell, row)]
         for row in rows
     ]
     return columns([["Target", *titles], *lines]) if titles else ""
@@ -41,8 +41,8 @@ def _by_column(targets: Sequence[TargetResult]) -> str:
 
 def _scores(targets: Sequence[TargetResult]) -> str:
     scored = [target for target in targets if wording.has_scores(target)]
-    rows = [[*wording.SCORE_HEADER, wording.DELTA_HEADER]] + [
-        [one_line(wording.label(each)), *wording.score_cells(each), wording.delta_cell(each)]
+    rows = [[*cells.SCORE_HEADER, cells.DELTA_HEADER]] + [
+        [one_line(wording.label(each)), *cells.score_cells(each), cells.delta_cell(each)]
         for each in scored
     ]
     compared = any(target.other for target in scored)
@@ -62,10 +62,10 @@ def _target(target: TargetResult, said_elsewhere: str | None) -> Iterator[str]:
             other = wording.fraction(step.base_tally or step.control_tally)
             rows.append([title, other, head, one_line(step.why)])
         yield columns((row if target.other else [row[0], *row[2:]] for row in rows), "  ")
-    yield from (columns(rows, "  ") for rows in wording.process_tables(target))
-    remarks = [*wording.remarks(target), *target.warnings]
-    remarks += [f"It used to ask: {line}" for line in target.used_to_require]
-    yield from (_wrapped(remark, "  ") for remark in remarks if remark)
+    yield from (columns(rows, "  ") for rows in cells.process_tables(target))
+    lines = [*remarks.about(target), *target.warnings]
+    lines += [f"It used to ask: {line}" for line in target.used_to_require]
+    yield from (_wrapped(remark, "  ") for remark in lines if remark)
 
 
 def render_exam(exam: Exam) -> str:

@@ -1,0 +1,100 @@
+"""The cells and rows of the tables that every report shares. They are plain text."""
+
+from collections.abc import Sequence
+from statistics import fmean
+
+from skillcomply.exam.demands import DIMENSIONS
+from skillcomply.gate.evidence import LEVELS, Level
+from skillcomply.report.wording import NO_FIGURE, has_scores, other_side, percent, verdict_of
+from skillcomply.text import one_line
+from skillcomply.verdicts.result import (
+    OutcomeTally,
+    SideResult,
+    TargetResult,
+)
+
+SCORE_HEADER = ("Target", *(level.capitalize() for level in LEVELS), "Overall")
+DELTA_HEADER = "Δ (95% interval)"
+
+
+def _points(change: float) -> str:
+    points = round(100 * change)
+    return f"{points:+d}".replace("-", "−") if points else "0"
+
+
+def _level_score(side: SideResult, level: Level) -> float | None:
+    scores = [s.score for s in side.scenarios if s.level == level and s.score is not None]
+    return fmean(scores) if scores else None
+
+
+def score_cells(target: TargetResult) -> list[str]:
+    """For each level, and then overall."""
+
+    def pair(base: float | None, head: float | None) -> str:
+        if base is None or head is None:
+            return percent(head)
+        return f"{percent(base)[:-1]} → {percent(head)}"
+
+    cells = []
+    for level in LEVELS:
+        base = _level_score(target.other, level) if target.other else None
+        fell = any(s.level == level and s.id in target.fell_in for s in target.head.scenarios)
+        cells.append(pair(base, _level_score(target.head, level)) + (" ▼" if fell else ""))
+    return [*cells, pair(target.other.score if target.other else None, target.head.score)]
+
+
+def delta_cell(target: TargetResult) -> str:
+    if target.delta is None or target.interval is None:
+        return NO_FIGURE
+    low, high = map(_points, target.interval)
+    return f"{_points(target.delta)} ({low} to {high})"
+
+
+def dimension_rows(target: TargetResult) -> list[list[str]]:
+    """With a header. Completeness alone would say no more than the score does."""
+    head, other = target.head.dimensions, target.other.dimensions if target.other else {}
+    names = [name for name in DIMENSIONS if name in head or name in other]
+    if not has_scores(target) or names in ([], ["completeness"]):
+        return []
+    rows = [["Dimension, of 100", other_side(target), "Head", "Δ"]]
+    for name in names:
+        scores = (f"{side[name]:.0f}" if name in side else NO_FIGURE for side in (other, head))
+        is_compared = name in head and name in other
+        change = _points((head[name] - other[name]) / 100) if is_compared else NO_FIGURE
+        rows.append([name.replace("_", " ").capitalize(), *scores, change])
+    return rows if target.other else [[row[0], row[2]] for row in rows]
+
+
+def outcome_rows(target: TargetResult) -> list[list[str]]:
+    """With a header."""
+
+    def met(tally: OutcomeTally) -> str:
+        return f"{tally.passed}/{tally.checked}" if tally.checked else NO_FIGURE
+
+    if not (has_scores(target) and target.head.outcomes):
+        return []
+    sides = [side.outcomes for side in (target.other, target.head) if side]
+    return [["Outcome, not scored", *[other_side(target), "Head"][-len(sides) :], "Why"]] + [
+        [one_line(each[-1].description, 90), *map(met, each), one_line(each[-1].why, 120)]
+        for each in zip(*sides, strict=True)
+    ]
+
+
+def process_tables(target: TargetResult) -> list[list[list[str]]]:
+    return [rows for rows in (dimension_rows(target), outcome_rows(target)) if rows]
+
+
+def by_column(targets: Sequence[TargetResult]) -> tuple[list[str], list[list[TargetResult | None]]]:
+    """The columns' titles, and a row for each target. Neither, with one agent and model."""
+    titles = sorted({each.column for each in targets if each.column})
+    cells = {(each.path, each.column): each for each in targets}
+    paths = dict.fromkeys(each.path for each in targets if each.column)
+    return titles, [[cells.get((path, title)) for title in titles] for path in paths]
+
+
+def column_cell(target: TargetResult | None) -> str:
+    if not target:
+        return NO_FIGURE
+    if not has_scores(target):
+        return verdict_of(target)
+    return score_cells(target)[-1] + (f", {verdict_of(target)}" if target.base else "")
