@@ -65,7 +65,7 @@ class CodexNarrator:
         noted = _Logs().read(logs)
         issued = [(turn.conversation, call) for turn in dialogue.turns for call in turn.calls]
         story: Story = {call: [] for _, call in issued}
-        direct = {call.id for call in story}
+        direct = Counter(call.id for call in story)
         for note in noted.begun:
             if (call_id := text_of(note.get("tool_use_id"))) not in direct:
                 thread = text_of(note.get("agent_id")) or MAIN
@@ -75,7 +75,8 @@ class CodexNarrator:
         for call, inner in story.items():
             if not inner:
                 own = Call.of(_WEB.get(call.tool, call.tool), call.arguments, call.id)
-                inner.append(_ended(own, call, noted, is_direct=True))
+                its_logs = noted if direct[call.id] == 1 else _Logs()  # they go by id alone
+                inner.append(_ended(own, call, its_logs, is_direct=True))
         # Without this, logs that were lost would read as an agent that did nothing.
         main = (each for where, call in issued if where == MAIN for each in story[call])
         told = Counter(each.tool for each in main if isinstance(each, Call))

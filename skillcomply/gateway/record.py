@@ -24,7 +24,7 @@ class Record:
         self.out_of_turns = False
         self._watched, self._most_turns = frozenset(watched), turns
         self._briefing = ""
-        self._answered: set[tuple[str, str]] = set()  # a request may be sent again
+        self._answered: set[tuple[str, str, int]] = set()  # a request may be sent again
         self._replies: list[Reply] = []
         self._latest: dict[str, Reply] = {}  # by conversation; subagents have their own
         self._open: list[Reply] = []
@@ -48,8 +48,9 @@ class Record:
         own = [r for r in self._replies if r.conversation == conversation and r.calls]
         # A call with no id can only be of the latest turn.
         waiting = [c for r in own for c in r.calls if c.result is None and (c.id or r is own[-1])]
-        news = [each for each in answered if (conversation, each.id) not in self._answered]
-        self._answered |= {(conversation, each.id) for each in news if each.id}
+        uses = Counter(call.id for reply in own for call in reply.calls)  # an id may come again
+        news = [a for a in answered if (conversation, a.id, uses[a.id]) not in self._answered]
+        self._answered |= {(conversation, each.id, uses[each.id]) for each in news if each.id}
         for answer in news:
             fitting = [call for call in waiting if call.id and call.id == answer.id] or sorted(
                 (call for call in waiting if not call.id and call.tool == answer.tool),

@@ -77,11 +77,7 @@ class ResponsesApi:
             conversation=_conversation(exchange),
             text=" ".join([text_of(body.get("instructions")), *texts, *plain]),
             heard="\n".join(text_of(i.get("content")) for i in news if i.get("role") == "user"),
-            answered=[
-                Issued(str(item.get("call_id")), "", result=text_of(item.get("output")))
-                for item in items
-                if item.get("type") in _RESULTS
-            ],
+            answered=_answered(items),
         )
 
     def take(self, event: Body, reply: Reply) -> None:
@@ -98,6 +94,18 @@ class ResponsesApi:
             reason = mapping(response.get("incomplete_details")).get("reason")
             said = error_message(response or event) or reason or event.get("message")
             reply.failure = f"the model's reply ended in an error: {said}"
+
+
+def _answered(items: list[Body]) -> list[Issued]:
+    """Some servers give a later call the id of an earlier one, whose result is then stale."""
+    results: dict[str, Issued] = {}
+    for item in items:
+        id = str(item.get("call_id"))
+        if item.get("type") in _CALLS:
+            results.pop(id, None)
+        elif item.get("type") in _RESULTS:
+            results.setdefault(id, Issued(id, "", result=text_of(item.get("output"))))
+    return list(results.values())
 
 
 def _is_plain_item(item: Body) -> bool:

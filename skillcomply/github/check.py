@@ -17,6 +17,7 @@ from skillcomply.github.status import CommitStatus, last_verdict, state_for, tol
 from skillcomply.pipeline.comparison import Comparison
 from skillcomply.pipeline.measure import measure
 from skillcomply.pipeline.rounds import Rerun
+from skillcomply.pipeline.shards import has_lost_targets
 from skillcomply.pipeline.subjects import Agenda
 from skillcomply.report import markup, wording
 from skillcomply.report.publish import Reports
@@ -28,6 +29,7 @@ FAILURE_STANDS = (
     "The trials behind this commit's failure are gone, so the failure stands. Push a fix, or "
     "comment `/skillcomply accept REASON`."
 )
+_SHARD_IS_LOST = "A shard left no result, so this commit's earlier failure stands. Run it again."
 _NO_SPENDING = "It has no stored trials, and this run may pay for none."
 _STARTED_AFRESH = (
     "The trials behind this commit's earlier failure had another model, image, exam or setting, "
@@ -63,8 +65,10 @@ class Check:
         with self._owing_a_status(is_pending=True):
             run = merged()
             # A lost shard may hold the very target that failed.
-            if has_failed and any(p.case.unfinished and not p.trials for p in run.papers):
-                return self._let_failure_stand()
+            if has_failed and has_lost_targets(run):
+                self._evidence.fetch()
+                self._evidence.hand_over()  # the other shards' trials were paid for
+                return self._let_failure_stand(_SHARD_IS_LOST)
             return self._conclude(run, has_failed, may_spend=True)
 
     @contextmanager
@@ -102,7 +106,7 @@ class Check:
             evidence.fetch()
         # Starting afresh would give a real regression a second chance to slip through.
         if has_failed and not evidence.is_whole(self._pull.head):
-            return self._let_failure_stand()
+            return self._let_failure_stand(FAILURE_STANDS)
         if request.accepted_by:
             contents = tuple(each.case.content for each in agenda.subjects)
             who = {"by": request.accepted_by, "reason": request.reason}
@@ -166,12 +170,12 @@ class Check:
             return False
         return verdict is not None and verdict.state == "failure"
 
-    def _let_failure_stand(self) -> int:
+    def _let_failure_stand(self, why: str) -> int:
         self.failure_stood = True
-        annotate("error", FAILURE_STANDS)
-        summarise(self._job, FAILURE_STANDS)
+        annotate("error", why)
+        summarise(self._job, why)
         set_outputs(self._job, verdict="regressed")
-        self._status.settle("failure", FAILURE_STANDS)
+        self._status.settle("failure", why)
         return EXIT_GATE_FAILED
 
     def _brought_up_to_date(self, run: Run, has_failed: bool) -> Run:

@@ -21,7 +21,7 @@ from skillcomply.github.forks import DEPENDABOT, await_maintainer, on_workflow_r
 from skillcomply.github.job import Job
 from skillcomply.github.on_comment import on_comment
 from skillcomply.github.runner_io import annotate
-from skillcomply.github.shards import follow_plan
+from skillcomply.github.shards import follow_plan, save_killed_shard
 from skillcomply.github.status import settle_what_is_owed
 from skillcomply.interrupts import interruptible
 from skillcomply.pipeline.rounds import Rerun
@@ -83,6 +83,9 @@ def _clean_up(job: Job) -> int:
         from skillcomply.sandbox.containers import remove_containers
         from skillcomply.sandbox.engine import connect
 
+        if job.input("shard"):
+            with suppress(SkillcomplyError):  # it never began
+                save_killed_shard(job)
         with suppress(SkillcomplyError):
             remove_containers(connect(), job.run_id)
     settle_what_is_owed(job)

@@ -67,6 +67,13 @@ def _measure_shard(job: Job, plan: Plan, number: int) -> int:
     return EXIT_INTERRUPTED if run.manifest.interrupted else EXIT_PASSED
 
 
+def save_killed_shard(job: Job) -> None:
+    """Puts its finished trials into its artifact, so that they are not paid for again."""
+    out = job_options(job).out
+    started = RunFolder(out).load_manifest().setup.started
+    job.cache.export(job.cache.used_since(started.timestamp()), out / CACHE_FOLDER)
+
+
 def _merged(job: Job, plan: Plan) -> Run:
     agenda, options = _work(job, plan)
     keep_trials(job, agenda)

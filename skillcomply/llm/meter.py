@@ -103,4 +103,4 @@ class Meter:
                 if self._held:
                     self._settled.wait(1)
                 else:
-                    self._run_out(f"${self._dollars:g}", "dollars")
+                    self._run_out(f"${round(self._dollars, 2) or self._dollars:g}", "dollars")

@@ -27,7 +27,7 @@ from skillcomply.pipeline.stage import Stage
 from skillcomply.pipeline.subjects import Agenda, Subject
 from skillcomply.runs.cache import Cache
 from skillcomply.runs.folder import RunFolder
-from skillcomply.runs.model import Acceptance, Manifest, Paper, Run, Setup
+from skillcomply.runs.model import Acceptance, Manifest, Paper, Ruling, Run, Setup
 from skillcomply.trials.model import Trial
 from skillcomply.verdicts.decide import decide
 
@@ -37,6 +37,7 @@ _NO_NEAR_MISSES = (
     "Its description changed, but the exam has no `near_misses`, so nothing checked that it "
     "doesn't now load where it shouldn't."
 )
+_LOST_IN_CONVERSION = "converted for this agent, base and head are the same"
 _PASSING = ("inconclusive", "no_regression", "improved")
 _WIND_DOWN_SECONDS = 3
 
@@ -72,6 +73,7 @@ class _Measurement:
         self._subjects, self._sources = agenda.subjects, agenda.sources
         self._papers = [Paper(subject.case) for subject in self._subjects]
         self._rounds: dict[int, Rounds] = {}
+        self._near_misses: dict[int, NearMisses] = {}
         self._had_evidence: set[int] = set()
         self._saving = threading.Lock()
         usual = max(trial_dollars(column.model, settings) for column in settings.columns)
@@ -167,19 +169,25 @@ class _Measurement:
         subject.update(surroundings=stage.surroundings(paper.exam))
         self._save()
         session = Session(clients, self._folder, self._trial_pool, stage, paper)
+        if session.has_alike_sides and subject.edit and clients.agent.conversion(subject.edit.head):
+            subject.update(ruling=Ruling(verdict="skipped", reason=_LOST_IN_CONVERSION))
+            return None
         rounds = self._rounds[index] = Rounds(clients, session, self._manifest)
         rounds.recall(not self._options.keeps_all_evidence, self._options.baseline_days)
         if paper.on("head"):
             self._had_evidence.add(index)
-        unfinished = rounds.finish(held_back)
-        if unfinished or not has_new_trigger(subject):
-            return unfinished
-        if not paper.exam.near_misses:
+        if has_new_trigger(subject) and paper.exam.near_misses:
+            self._near_misses[index] = NearMisses(
+                clients, self._folder, self._trial_pool, stage, paper
+            )
+        elif has_new_trigger(subject):
             subject.note(_NO_NEAR_MISSES)
-            return None
-        so_far = replace(paper, case=subject.case.model_copy(update={"unfinished": None}))
-        if decide(so_far, self._manifest).verdict in _PASSING:
-            near_misses = NearMisses(clients, self._folder, self._trial_pool, stage, paper)
+        return rounds.finish(held_back) or self._try_near_misses(index, held_back)
+
+    def _try_near_misses(self, index: int, held_back: str | None = None) -> str | None:
+        case = self._subjects[index].case.model_copy(update={"unfinished": None})
+        so_far, near_misses = replace(self._papers[index], case=case), self._near_misses.get(index)
+        if near_misses and decide(so_far, self._manifest).verdict in _PASSING:
             return near_misses.finish(self._manifest, held_back)
         return None
 
@@ -210,7 +218,10 @@ class _Measurement:
     def _rerun(self, index: int) -> None:
         rounds, rerun = self._rounds[index], self._options.rerun
         assert rerun
-        self._attempt(self._subjects[index], partial(rounds.add, rerun))
+        # More trials can clear a regression, for which the near-misses had been left out.
+        self._attempt(
+            self._subjects[index], lambda: rounds.add(rerun) or self._try_near_misses(index)
+        )
 
     def _new_trials(self) -> list[Trial]:
         trials = (each.trial for paper in self._papers for each in list(paper.trials))

@@ -42,6 +42,12 @@ class Session:
         self.key = digest([shelf.name for shelf in self.shelves.values()])
         self._paired = {clients.run_id}  # the runs that compared these very two sides
 
+    @property
+    def has_alike_sides(self) -> bool:
+        """Then only chance could tell them apart."""
+        sittings = {(scenario, shelf.name) for (_, scenario), shelf in self.shelves.items()}
+        return len(sittings) * 2 == len(self.shelves)
+
     def recall(self, most: int | None, baseline_days: int) -> None:
         """Takes up earlier trials, at most `most` for each seat. Call it before any is run."""
         found = {seat: shelf.recordings() for seat, shelf in self.shelves.items()}

@@ -7,10 +7,12 @@ from pathlib import Path
 
 from skillcomply.errors import InputError
 from skillcomply.pipeline.estimate import estimate
+from skillcomply.pipeline.measure import INTERRUPTED
 from skillcomply.pipeline.subjects import Agenda, Subject
 from skillcomply.runs.folder import RunFolder
 from skillcomply.runs.model import Case, Manifest, Run, Shard
 
+_LOST = "left no result. Run it again."
 _LEAST_DOLLARS = 0.001  # so that a free model's targets are spread as well
 
 
@@ -43,13 +45,20 @@ def part_of(agenda: Agenda, shard: Shard) -> Agenda:
 
 
 def _lost(number: int, shards: int) -> str:
-    return f"Shard {number} of {shards} left no result. Run it again."
+    return f"Shard {number} of {shards} {_LOST}"
+
+
+def has_lost_targets(run: Run) -> bool:
+    """Unlike those that the budget did not reach, they may lack trials that were already run."""
+    return any(
+        (case.unfinished or "").endswith((_LOST, INTERRUPTED)) for case in run.manifest.cases
+    )
 
 
 def require_same_run(manifest: Manifest, other: Manifest, where: Path | str) -> None:
     def outline(of: Manifest) -> object:
         setup = of.setup.model_dump(include={"base", "head", "agent", "model", "trials"})
-        cases = [(case.folder, case.content, case.shard, case.policy) for case in of.cases]
+        cases = [(c.folder, c.content, c.shard, c.policy, c.has_control) for c in of.cases]
         return setup, cases, of.shard and of.shard.of
 
     if not manifest.shard:

@@ -99,7 +99,8 @@ def facts(result: Result) -> list[str]:
     head = setup.head[:7] if setup.head else "working tree"
     return [
         *([f"base {setup.base[:7]}", f"head {head}"] if setup.base else []),
-        f"{setup.agent}, {setup.model}" + " (simulated)" * is_unmarked,
+        (" with " if "," in setup.agent + setup.model else ", ").join([setup.agent, setup.model])
+        + " (simulated)" * is_unmarked,
         count(result.new_trials, "trial") + (f" and {cached} from earlier runs" if cached else ""),
         dollars(result.dollars),
     ]
@@ -122,10 +123,14 @@ def headline(result: Result) -> tuple[TargetResult | None, str]:
         return None, "No skill, rule or agent definition changed"
     lead = (failing or blocking or [t for t in result.targets if t.excuse] or result.targets)[0]
     alike = [each for each in result.targets if verdict_of(each) == verdict_of(lead)]
+    paths = len({each.path for each in alike})
     if len(alike) > 1 and lead.verdict in ("no_regression", "improved", "skipped") and not failing:
-        return None, f"{count(len(alike), 'target')}: {verdict_of(lead)}"
+        columns = len({each.column for each in alike})
+        where = f" in {count(columns, 'column')}" if lead.column else ""
+        return None, f"{count(paths, 'target')}{where}: {verdict_of(lead)}"
     excuse = f" ({lead.excuse})" if lead.excuse else ""
-    more = f" (and {count(len(alike) - 1, 'more target')})" if len(alike) > 1 else ""
+    others = count(paths - 1, "more target") if paths > 1 else count(len(alike) - 1, "more column")
+    more = f" (and {others})" if len(alike) > 1 else ""
     return lead, f"{verdict_of(lead)}{excuse}: {cause_of(lead)}{more}"
 
 

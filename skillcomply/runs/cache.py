@@ -6,7 +6,7 @@ An entry is one file: a checksum of its name and content, then JSON. A damaged o
 import hashlib
 import re
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar
@@ -90,13 +90,22 @@ class Cache:
             if entry := self.entry(name):
                 write_bytes(folder / name, entry)
 
+    def used_since(self, moment: float) -> list[str]:
+        """By any process, such as one that was killed."""
+        return [name for name, used in self._last_uses() if used >= moment]
+
+    def _last_uses(self) -> Iterator[tuple[str, float]]:
+        if folder := self._folder:
+            for file in [*folder.glob("*/*"), *folder.glob("*/*/*")]:
+                with suppress(OSError):
+                    yield file.relative_to(folder).as_posix(), file.stat().st_mtime
+
     def prune(self) -> None:
         """Removes entries that have lain unused, and nothing that isn't ours."""
         if not self._folder:
             return
         oldest = time.time() - _UNUSED_DAYS * 24 * 3600
-        for file in [*self._folder.glob("*/*"), *self._folder.glob("*/*/*")]:
-            with suppress(OSError):
-                name = file.relative_to(self._folder).as_posix()
-                if file.stat().st_mtime < oldest and self.entry(name):
-                    file.unlink()
+        for name, used in self._last_uses():
+            if used < oldest and self.entry(name):
+                with suppress(OSError):
+                    (self._folder / name).unlink()

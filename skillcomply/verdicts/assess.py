@@ -1,10 +1,12 @@
 """A run's result."""
 
+from collections.abc import Iterator
 from typing import get_args
 
 from skillcomply.errors import EXIT_INTERRUPTED
 from skillcomply.gate import interval, misfires
 from skillcomply.runs.model import Manifest, Paper, Run, Verdict
+from skillcomply.text import count
 from skillcomply.verdicts.caveats import caveats
 from skillcomply.verdicts.decide import decide, gate_for, is_exercised
 from skillcomply.verdicts.figures import done_anyway, near_miss_results, side_result, step_results
@@ -27,7 +29,7 @@ def assess(run: Run) -> Result:
         exit_code=EXIT_INTERRUPTED if manifest.interrupted else code,
         targets=tuple(targets),
         advice=tuple(_measured(paper, manifest) for paper in papers if paper.case.is_advice),
-        notes=manifest.notes,
+        notes=(*manifest.notes, *_of_the_shard(manifest)),
         problems=manifest.problems,
         stopped=manifest.stopped,
         setup=manifest.setup,
@@ -35,6 +37,16 @@ def assess(run: Run) -> Result:
         dollars=round(manifest.dollars, 4),
         seconds=manifest.seconds,
     )
+
+
+def _of_the_shard(manifest: Manifest) -> Iterator[str]:
+    if shard := manifest.shard:
+        own = {case.path for case in manifest.cases if shard.holds(case)}
+        every = count(len({case.path for case in manifest.cases}), "target")
+        yield (
+            f"This is shard {shard.number} of {shard.of}, with {len(own)} of the run's {every}. "
+            "Merge the shards for the verdict."
+        )
 
 
 def _judged(paper: Paper, manifest: Manifest) -> TargetResult:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from skillcomply.runs.model import Paper
 from skillcomply.text import commonest, count, one_line, some_of
+from skillcomply.traces.tools import ACTIONS
 from skillcomply.verdicts.result import SideResult, TargetResult
 
 _MOSTLY_FAILS = 0.5
@@ -19,6 +20,7 @@ def caveats(paper: Paper, target: TargetResult) -> Iterator[str]:
     yield from paper.case.notes
     if target.verdict != "not_measured":
         yield from _of_the_steps(target)
+        yield from _of_the_tools(paper)
         problems = Counter(each.trial.problem for each in paper.trials if each.trial.problem)
         for problem, number in problems.most_common(2):
             yield f"Not measured, so left out: {count(number, 'trial')} ({one_line(str(problem))})."
@@ -29,7 +31,7 @@ def caveats(paper: Paper, target: TargetResult) -> Iterator[str]:
             yield f"On {name}, {trials} hit the turn or time limit, graded up to there."
     yield from _of_the_world(paper)
     if target.base and target.verdict in ("inconclusive", "no_regression", "improved"):
-        yield from _beyond_the_gate(target.base, target.head)
+        yield from _beyond_the_gate(target, target.base, target.head)
     edited, used = (
         paper.case.edited,
         {part for each in paper.trials for part in each.trial.parts_used},
@@ -42,6 +44,21 @@ def caveats(paper: Paper, target: TargetResult) -> Iterator[str]:
         any(s.in_doubt for s in each.grade.steps) for each in paper.trials if each.grade
     ):
         yield f"In {count(doubts, 'trial')} the output doesn't show whether a graded command ran."
+
+
+def _of_the_tools(paper: Paper) -> Iterator[str]:
+    """A step that names one agent's tool can't see another agent do the same thing."""
+    events = (e for each in paper.trials if each.trace for e in each.trace.events)
+    used = {event.tool for event in events if event.tool}
+    for step in paper.exam.steps if paper.exam else ():
+        named = [match.tool or "" for match in step.detector.match]
+        if named and all(tool in ACTIONS and tool not in used for tool in named):
+            action = ACTIONS[named[0]]
+            if others := sorted(tool for tool in used if ACTIONS.get(tool) == action):
+                yield (
+                    f"“{one_line(step.title, 60)}” saw nothing: it looks for the tool `{named[0]}`, "
+                    f"and this agent used `{others[0]}`. Match on `action: {action}` instead."
+                )
 
 
 def _of_the_world(paper: Paper) -> Iterator[str]:
@@ -70,12 +87,14 @@ def _of_the_world(paper: Paper) -> Iterator[str]:
         )
 
 
-def _beyond_the_gate(base: SideResult, head: SideResult) -> Iterator[str]:
+def _beyond_the_gate(target: TargetResult, base: SideResult, head: SideResult) -> Iterator[str]:
     for old, new in zip(base.outcomes, head.outcomes, strict=True):
         if old.passed > _MOSTLY_FAILS * old.checked and new.passed < _MOSTLY_FAILS * new.checked:
             name = one_line(new.description, 90)
             yield f"The outcome “{name}” now mostly fails. Outcomes never block."
     for dimension, score in head.dimensions.items():
+        if dimension == "completeness" and any(step.fell for step in target.steps):
+            continue  # the verdict has said so
         if (fall := base.dimensions.get(dimension, 0) - score) >= _NOTABLE_POINTS:
             name = dimension.replace("_", " ").capitalize()
             yield f"{name} fell by {fall:.0f} points. The gate counts only whole steps."

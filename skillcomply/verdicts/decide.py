@@ -47,7 +47,8 @@ def decide(paper: Paper, manifest: Manifest) -> Decision:
     if not case.change:
         if case.unfinished:
             return Decision("not_measured", case.unfinished)
-        return Decision("skipped", "as it stands, with no base to compare")
+        other = "set against no file" if case.has_control else "with no base to compare"
+        return Decision("skipped", f"as it stands, {other}")
     rules = paper.rules(manifest.gated_targets)
     finding = gate_for(manifest.setup.trials).judge(paper.evidence, rules)
     misfire = misfires.judge(paper.firings, rules)
@@ -128,7 +129,8 @@ def why_no_score(paper: Paper, side: Side, scenario: str) -> str:
     )
     usual = "no required step arose" if paper.on(side, scenario) else "no trial was run"
     cause = problems.most_common(1)[0][0] if problems else usual
-    return f"scenario {scenario} lacks valid trials on {side}: {cause}"
+    where = "with no file" if paper.case.side_name(side) != side else f"on {side}"
+    return f"scenario {scenario} lacks valid trials {where}: {cause}"
 
 
 def _what_fell(paper: Paper, finding: Finding) -> tuple[Cause, str]:

@@ -2,11 +2,13 @@
 
 import json
 from contextlib import ExitStack
+from types import SimpleNamespace
 
 import httpx2
 import pytest
 
 from skillcomply.gateway.record import Record
+from skillcomply.gateway.responses_api import ResponsesApi
 from skillcomply.gateway.server import Gateway
 from skillcomply.llm.endpoint import Endpoints
 from skillcomply.llm.meter import Meter
@@ -240,3 +242,14 @@ def test_a_reply_that_ends_badly_is_a_failure_and_is_still_billed(rig, last, pro
     assert KEY not in rig.post().text
     assert problem in rig.record.failure
     assert rig.meter.spent > 0
+
+
+def test_a_call_that_reuses_an_id_gets_its_own_result():
+    record, api, items = Record([]), ResponsesApi(), []
+    exchange = SimpleNamespace(headers={})
+    for output in ("first", "second"):
+        call = {"type": "function_call", "call_id": "c", "name": "run", "arguments": "{}"}
+        api.take(openai_says(**call), record.begin(api.question(exchange, {"input": items})))
+        items += [call, {"type": "function_call_output", "call_id": "c", "output": output}]
+    record.begin(api.question(exchange, {"input": items}))
+    assert [c.result for turn in record.dialogue.turns for c in turn.calls] == ["first", "second"]

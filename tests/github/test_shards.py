@@ -1,9 +1,12 @@
 """The three kinds of job of a sharded run. test_act.py runs their workflow."""
 
 import json
+import shutil
+from pathlib import Path
 
 import pytest
 
+from skillcomply.github.main import main
 from tests.rig import events
 from tests.support.collection import edit_three_rules, verdicts
 
@@ -54,3 +57,28 @@ def test_a_wrong_input_is_named(project, action, inputs):
     edit_three_rules(project)
     ended = action.push(**inputs)
     assert (ended.code, "The input `" in ended.log) == (2, True)
+
+
+def test_a_failed_commit_keeps_its_shards_trials_and_stands_only_for_a_lost_one(
+    project, action, hub
+):
+    edit_three_rules(project, "trials: 1", most=2)
+    event = "pull_request", events.pull_request(hub, 1, "synchronize")
+    planned = action.on(*event, shards=2, max_dollars=0)
+    planned.outputs["plan"] = json.dumps(json.loads(planned.outputs["plan"]) | {"has_failed": True})
+    follow(action, planned, event, shard=1)
+    lost = follow(action, planned, event)
+    assert (lost.code, "evidence_name" in lost.outputs) == (1, True)
+    assert "A shard left no result" in lost.summary
+    follow(action, planned, event, shard=2)
+    assert "ran out" in follow(action, planned, event).result["stopped"]
+
+
+def test_the_clean_up_step_saves_a_killed_shards_trials(project, action, hub):
+    edit_three_rules(project, "trials: 1", most=2)
+    event = "pull_request", events.pull_request(hub, 1, "synchronize")
+    ended = follow(action, action.on(*event, shards=2), event, shard=1)
+    exported = Path(ended.outputs["run_dir"], "cache")
+    shutil.rmtree(exported)  # as if it was killed just before the export
+    main(["clean-up"], ended.environment | {"MAIN_OUTCOME": "failure"})
+    assert len(list(exported.glob("trials/*/*"))) == 2

@@ -2,7 +2,10 @@ import pytest
 
 from skillcomply.config import Settings
 from skillcomply.errors import InputError
-from tests.support.samples import RULE, WEAKENED_RULE
+from skillcomply.report.wording import summary_line
+from skillcomply.verdicts.assess import assess
+from tests.support.papers import GOOD, LOST, SCENARIOS, paper, run
+from tests.support.samples import RULE, WEAKENED_RULE, exam, pin, pin_of, step
 
 
 def columns(settings, **flags):
@@ -35,3 +38,28 @@ def test_two_models_sit_one_exam_and_get_a_column_each(project, model):
     assert {body["model"] for body in model.agent_requests} == {"one", "two"}
     assert len(model.questions) == 2  # the exam, and its amendment
     assert "| Target | one | two |" in project.comment
+
+
+def test_the_headline_counts_a_target_once_however_many_columns_it_has():
+    def headline(head):
+        papers = (paper(GOOD, head, column=each) for each in "xy")
+        return summary_line(assess(run(*papers)))
+
+    assert headline(GOOD) == "1 target in 2 columns: no regression"
+    assert headline(LOST).endswith("(and 1 more column)")
+
+
+@pytest.mark.parametrize(("tool", "warnings"), [("Bash", 0), ("exec_command", 1)])
+def test_a_step_that_names_another_agents_tool_is_warned_of(tool, warnings):
+    of = exam(step("a"), step("x", forbidden=True, match={"tool": tool}), scenarios=SCENARIOS)
+    (target,) = assess(run(paper(["a"], ["a"], of=of))).targets
+    assert sum("Match on `action: shell`" in each for each in target.warnings) == warnings
+
+
+@pytest.mark.codex
+def test_an_edit_that_the_conversion_leaves_out_costs_no_trial(project, every_vendor):
+    path, text = "agents/b.md", f"---\nname: b\ndescription: Builds.\ntools: Read\n---\n{RULE}"
+    project.pull_request({path: text, pin_of(path): pin()}, {path: text.replace("Read", "Bash")})
+    done = project.diff("--agent", "codex")
+    assert (done.target["verdict"], every_vendor.requests) == ("skipped", [])
+    assert "base and head are the same" in done.target["reason"]

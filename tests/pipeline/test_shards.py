@@ -53,3 +53,9 @@ def test_only_the_shards_of_one_run_are_merged(project, tmp_path):
         assert (done.code, complaint in done.err) == (2, True), done.err
     assert json.loads((first / "run.json").read_text())["shard"] == {"number": 1, "of": 2}
     assert "--shard 2/3" in project.diff("--shard", "3/2").errors[0]
+
+
+def test_a_shard_with_nothing_to_do_does_not_say_that_nothing_changed(project):
+    edit_three_rules(project, most=1)
+    done = cli("diff", "--base", "main", "--shard", "2/2", "--out", project.out)
+    assert done.out.startswith("This is shard 2 of 2, with 0 of the run's 1 target.")
