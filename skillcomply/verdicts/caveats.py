@@ -56,7 +56,7 @@ def _of_the_tools(paper: Paper) -> Iterator[str]:
             action = ACTIONS[named[0]]
             if others := sorted(tool for tool in used if ACTIONS.get(tool) == action):
                 yield (
-                    f"“{one_line(step.title, 60)}” saw nothing: it looks for the tool `{named[0]}`, "
+                    f"“{one_line(step.title, 60)}” saw nothing: it wants the tool `{named[0]}`, "
                     f"and this agent used `{others[0]}`. Match on `action: {action}` instead."
                 )
 

@@ -1,7 +1,13 @@
 """Never loaded, loaded and not followed, loaded where it shouldn't be, and no file at all."""
 
+from functools import partial
+
 import pytest
 
+from skillcomply.cli import measure as measure_command
+from skillcomply.pipeline import measure
+from skillcomply.pipeline.rounds import Rerun, Rounds
+from skillcomply.verdicts.decide import Decision
 from tests.support.project import cli, steps_of
 from tests.support.samples import CHANGELOG_RULE, SKILL_PATH, pin, pin_of, pinned_rule, skill
 
@@ -53,3 +59,14 @@ def test_a_control_names_the_steps_that_the_agent_does_anyway(project, model):
     assert (done.code, target["base"], target["done_anyway"]) == (0, None, ["write_code"])
     assert (target["control"]["score"], target["head"]["score"], target["delta"]) == (0.5, 1, 0.5)
     assert "With no file, the agent does anyway: “write_code”." in project.comment
+
+
+@pytest.mark.slow
+def test_near_misses_are_tried_once_a_rerun_has_cleared_a_regression(project, model, monkeypatch):
+    edit_description(project, "Use whenever adding a function.", near_misses=NEAR_MISSES)
+    verdicts = iter(["regressed", "regressed", "no_regression"])  # at first, to choose, and after
+    monkeypatch.setattr(measure, "decide", lambda *_: Decision(next(verdicts), ""))
+    monkeypatch.setattr(Rounds, "add", lambda *_: None)
+    monkeypatch.setattr(measure_command, "Rerun", partial(Rerun, trials=1))
+    (near_miss,) = project.diff("--rerun", "--trials", 1).target["near_misses"]
+    assert near_miss["head"] == {"loaded": 0, "trials": 1}
