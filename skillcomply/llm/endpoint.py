@@ -103,7 +103,7 @@ class Endpoints:
         return cls(
             {
                 vendor: Endpoint(
-                    given(api.url_variable).rstrip("/") or api.default_url,
+                    _address(vendor, given(api.url_variable)),
                     given(api.key_variable),
                     given("ANTHROPIC_AUTH_TOKEN") if vendor == "anthropic" else "",
                     vendor,
@@ -125,6 +125,12 @@ class Endpoints:
                 f"{endpoint.url_variable} is not an http or https URL. Correct or unset it."
             )
         return endpoint
+
+
+def _address(vendor: Vendor, given: str) -> str:
+    url = given.rstrip("/") or _APIS[vendor].default_url
+    is_bare = vendor == "openai" and _is_http(url) and not urlsplit(url).path
+    return f"{url}/v1" if is_bare else url
 
 
 def _is_http(url: str) -> bool:

@@ -253,3 +253,9 @@ def test_a_call_that_reuses_an_id_gets_its_own_result():
         items += [call, {"type": "function_call_output", "call_id": "c", "output": output}]
     record.begin(api.question(exchange, {"input": items}))
     assert [c.result for turn in record.dialogue.turns for c in turn.calls] == ["first", "second"]
+
+
+@pytest.mark.parametrize(("given", "used"), [("", "/v1"), ("/v1/", "/v1"), ("/openai", "/openai")])
+def test_a_bare_host_gets_openais_v1(given, used):
+    endpoints = Endpoints.from_environment({"OPENAI_BASE_URL": f"http://127.0.0.1:9{given}"})
+    assert endpoints.of("openai").url == f"http://127.0.0.1:9{used}"
