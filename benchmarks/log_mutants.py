@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from skillcomply.errors import InputError
-from skillcomply.traces.atif_writer import trajectory_header, trajectory_steps
+from skillcomply.traces.formats.atif_writer import trajectory_header, trajectory_steps
 from skillcomply.traces.model import Trace
 from skillcomply.traces.read import read_trace
 

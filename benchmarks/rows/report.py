@@ -17,7 +17,7 @@ from playwright.sync_api import sync_playwright
 from benchmarks.harness import Figure, Unavailable, medians
 from skillcomply.exam.model import Exam
 from skillcomply.gate.evidence import LEVELS, SIDES
-from skillcomply.grading.match import match_labels
+from skillcomply.grading.matching.match import match_labels
 from skillcomply.grading.order import grade
 from skillcomply.pages.publish import publish
 from skillcomply.report.publish import Reports

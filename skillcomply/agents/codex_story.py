@@ -11,7 +11,7 @@ from skillcomply.agents.base import FORGED, Offer, Story
 from skillcomply.agents.dialogue import MAIN, Dialogue, Issued
 from skillcomply.errors import MeasurementError
 from skillcomply.traces.calls import Call
-from skillcomply.traces.codex_results import result_of
+from skillcomply.traces.formats.codex_results import result_of
 from skillcomply.traces.jsonlines import Record, mapping, parse_or_none
 from skillcomply.traces.model import Trace
 from skillcomply.traces.reader import text_of

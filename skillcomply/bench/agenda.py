@@ -7,8 +7,8 @@ from tempfile import TemporaryDirectory
 
 from skillcomply.bench.task import Task
 from skillcomply.config import Settings
-from skillcomply.pipeline.columns import in_columns
-from skillcomply.pipeline.subjects import Agenda, Sources, as_it_stands
+from skillcomply.pipeline.agenda.columns import in_columns
+from skillcomply.pipeline.agenda.subjects import Agenda, Sources, as_it_stands
 from skillcomply.runs.files import write_text
 from skillcomply.targets.companions import Neighbours
 from skillcomply.targets.model import Target

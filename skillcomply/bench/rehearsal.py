@@ -15,9 +15,9 @@ from skillcomply.config import Settings
 from skillcomply.errors import MeasurementError
 from skillcomply.exam.model import Scenario
 from skillcomply.exam.outcomes import OutcomeResult
-from skillcomply.grading.match import match_labels
+from skillcomply.grading.matching.match import match_labels
 from skillcomply.grading.order import Grade, grade
-from skillcomply.pipeline.stage import Stage
+from skillcomply.pipeline.measuring.stage import Stage
 from skillcomply.sandbox.base import Sandbox
 from skillcomply.sandbox.local import LocalSandboxes
 from skillcomply.text import decode, one_line

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from skillcomply.exam.model import Exam
-from skillcomply.grading.classify import classified_steps
+from skillcomply.grading.by_model.classify import classified_steps
 from skillcomply.grading.labels import Labels
 from skillcomply.traces.model import Trace
 

@@ -11,7 +11,7 @@ from skillcomply.console import progress
 from skillcomply.errors import EXIT_GATE_FAILED, EXIT_PASSED
 from skillcomply.llm.endpoint import Endpoints
 from skillcomply.pages.publish import publish
-from skillcomply.pipeline.comparison import Comparison
+from skillcomply.pipeline.agenda.comparison import Comparison
 from skillcomply.pipeline.measure import Options, measure
 from skillcomply.report.publish import Reports
 from skillcomply.runs.cache import Cache

@@ -11,7 +11,7 @@ from skillcomply.config import Settings, read_settings
 from skillcomply.console import show, show_json
 from skillcomply.errors import EXIT_NOT_MEASURED, EXIT_PASSED, SkillcomplyError
 from skillcomply.llm.endpoint import Endpoints
-from skillcomply.pipeline.fixtures import own_image
+from skillcomply.pipeline.measuring.fixtures import own_image
 from skillcomply.sandbox.base import Image
 from skillcomply.targets.git import Repository
 from skillcomply.targets.locate import tree_around

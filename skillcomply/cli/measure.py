@@ -15,12 +15,12 @@ from skillcomply.errors import EXIT_BAD_INPUT, EXIT_PASSED, InputError
 from skillcomply.llm.endpoint import Endpoints
 from skillcomply.pages.publish import publish
 from skillcomply.pipeline import shards
-from skillcomply.pipeline.comparison import Comparison
+from skillcomply.pipeline.agenda.comparison import Comparison
+from skillcomply.pipeline.agenda.standing import agenda_for
+from skillcomply.pipeline.agenda.subjects import Agenda
 from skillcomply.pipeline.estimate import estimate
 from skillcomply.pipeline.measure import Options, measure
-from skillcomply.pipeline.rounds import Rerun
-from skillcomply.pipeline.standing import agenda_for
-from skillcomply.pipeline.subjects import Agenda
+from skillcomply.pipeline.measuring.rounds import Rerun
 from skillcomply.report import wording
 from skillcomply.report.publish import Reports
 from skillcomply.report.timeline import columns

@@ -9,7 +9,7 @@ from skillcomply.errors import EXIT_PASSED, InputError
 from skillcomply.llm.endpoint import Endpoints
 from skillcomply.report.timeline import timeline
 from skillcomply.text import count
-from skillcomply.traces.atif_writer import trajectory_header, trajectory_steps
+from skillcomply.traces.formats.atif_writer import trajectory_header, trajectory_steps
 from skillcomply.traces.model import Event
 from skillcomply.traces.read import read_log
 

@@ -12,9 +12,9 @@ from skillcomply.github.job import Job
 from skillcomply.github.measuring import deliver, job_options, keep_trials
 from skillcomply.github.plan import hand_to_shards
 from skillcomply.github.site import most_reports, update_site
+from skillcomply.pipeline.agenda.standing import agenda_for
+from skillcomply.pipeline.agenda.subjects import Agenda
 from skillcomply.pipeline.measure import measure
-from skillcomply.pipeline.standing import agenda_for
-from skillcomply.pipeline.subjects import Agenda
 from skillcomply.report.publish import Reports
 from skillcomply.runs.model import Run
 from skillcomply.targets.changes import find_changes

@@ -14,11 +14,11 @@ from skillcomply.github.measuring import deliver, job_options, keep_trials
 from skillcomply.github.plan import hand_to_shards
 from skillcomply.github.runner_io import annotate, set_outputs, summarise
 from skillcomply.github.status import CommitStatus, last_verdict, state_for, tolerated
-from skillcomply.pipeline.comparison import Comparison
+from skillcomply.pipeline.agenda.comparison import Comparison
+from skillcomply.pipeline.agenda.subjects import Agenda
 from skillcomply.pipeline.measure import measure
-from skillcomply.pipeline.rounds import Rerun
+from skillcomply.pipeline.measuring.rounds import Rerun
 from skillcomply.pipeline.shards import has_lost_targets
-from skillcomply.pipeline.subjects import Agenda
 from skillcomply.report import markup, wording
 from skillcomply.report.publish import Reports
 from skillcomply.runs.folder import HTML, RunFolder

@@ -7,7 +7,7 @@ from pathlib import Path
 from skillcomply.errors import InputError
 from skillcomply.github.api import Pull
 from skillcomply.github.job import Job
-from skillcomply.pipeline.comparison import Comparison
+from skillcomply.pipeline.agenda.comparison import Comparison
 from skillcomply.redaction import protect
 from skillcomply.targets.git import Repository
 

@@ -10,7 +10,7 @@ from skillcomply.github.commands import HELP, Command, is_command, parse_command
 from skillcomply.github.job import Job
 from skillcomply.github.runner_io import annotate
 from skillcomply.github.status import last_verdict, tolerated
-from skillcomply.pipeline.comparison import Comparison
+from skillcomply.pipeline.agenda.comparison import Comparison
 from skillcomply.report.markup import blocks, text
 
 

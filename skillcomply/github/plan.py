@@ -11,9 +11,9 @@ from skillcomply.frozen import Frozen
 from skillcomply.github.api import Pull
 from skillcomply.github.job import Job
 from skillcomply.github.runner_io import set_outputs
-from skillcomply.pipeline.rounds import Rerun
+from skillcomply.pipeline.agenda.subjects import Agenda
+from skillcomply.pipeline.measuring.rounds import Rerun
 from skillcomply.pipeline.shards import deal, open_targets
-from skillcomply.pipeline.subjects import Agenda
 from skillcomply.report.wording import dollars
 from skillcomply.text import count
 

@@ -6,17 +6,17 @@ from graphlib import TopologicalSorter
 from skillcomply.exam.demands import Dimension
 from skillcomply.exam.model import Exam, Step
 from skillcomply.frozen import Frozen
-from skillcomply.grading.batches import batch_points
-from skillcomply.grading.counts import conformity_points, count_points, cycle_points
-from skillcomply.grading.findings import Finding, Point, dimension_scores, gather
 from skillcomply.grading.labels import Labels
-from skillcomply.grading.occasions import Occasion, depends_on_scenario, occasions, why_none
-from skillcomply.grading.placing import Placer, Placing
-from skillcomply.grading.placing import Status as Status
-from skillcomply.grading.record import Record
-from skillcomply.grading.results import result_points
-from skillcomply.grading.turns import UnknownTurnsError, turn_points
-from skillcomply.grading.waiting import unreached_steps
+from skillcomply.grading.rules.batches import batch_points
+from skillcomply.grading.rules.counts import conformity_points, count_points, cycle_points
+from skillcomply.grading.rules.findings import Finding, Point, dimension_scores, gather
+from skillcomply.grading.rules.occasions import Occasion, depends_on_scenario, occasions, why_none
+from skillcomply.grading.rules.placing import Placer, Placing
+from skillcomply.grading.rules.placing import Status as Status
+from skillcomply.grading.rules.record import Record
+from skillcomply.grading.rules.results import result_points
+from skillcomply.grading.rules.turns import UnknownTurnsError, turn_points
+from skillcomply.grading.rules.waiting import unreached_steps
 from skillcomply.traces.model import Position, Trace
 
 UNSCORED = ("skipped", "unreached")

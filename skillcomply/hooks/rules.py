@@ -9,7 +9,7 @@ from pydantic import Field, model_validator
 from skillcomply.exam.matches import Matches
 from skillcomply.exam.model import Exam, Step
 from skillcomply.frozen import Handwritten
-from skillcomply.grading.match import match_labels
+from skillcomply.grading.matching.match import match_labels
 from skillcomply.grading.order import StepGrade, grade
 from skillcomply.traces.model import Event, Trace
 

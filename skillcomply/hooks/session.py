@@ -14,8 +14,8 @@ from pydantic import BaseModel
 from skillcomply.errors import InputError
 from skillcomply.hooks.rules import about_to
 from skillcomply.traces.calls import Call
-from skillcomply.traces.claude_session import SUBAGENTS
 from skillcomply.traces.events import to_events
+from skillcomply.traces.formats.claude_session import SUBAGENTS
 from skillcomply.traces.model import Trace
 from skillcomply.traces.read import read_log
 

@@ -4,12 +4,12 @@ from collections.abc import Callable, Mapping
 
 from skillcomply.errors import MeasurementError
 from skillcomply.exam.model import Exam
-from skillcomply.grading.classify import classify
-from skillcomply.grading.judge import content_labels, judge_content
+from skillcomply.grading.by_model.classify import classify
+from skillcomply.grading.by_model.judge import content_labels, judge_content
+from skillcomply.grading.by_model.quoting import Quotes
+from skillcomply.grading.by_model.readings import Finding
 from skillcomply.grading.labels import Labels
-from skillcomply.grading.match import match_labels
-from skillcomply.grading.quoting import Quotes
-from skillcomply.grading.readings import Finding
+from skillcomply.grading.matching.match import match_labels
 from skillcomply.llm.asking import Model, Question
 from skillcomply.patterns import glob_matches
 from skillcomply.pipeline.clients import Clients

@@ -14,17 +14,17 @@ from skillcomply.agents.columns import Column
 from skillcomply.errors import MeasurementError
 from skillcomply.llm.endpoint import Endpoints
 from skillcomply.llm.pace import MOST_JOBS
-from skillcomply.pipeline.admission import Admission
+from skillcomply.pipeline.agenda.subjects import Agenda, Subject
 from skillcomply.pipeline.clients import Clients
-from skillcomply.pipeline.disclosures import disclose
 from skillcomply.pipeline.estimate import trial_dollars
-from skillcomply.pipeline.examine import examine
-from skillcomply.pipeline.near_misses import NearMisses, has_new_trigger
-from skillcomply.pipeline.needs import unmet_need
-from skillcomply.pipeline.rounds import Rerun, Rounds
-from skillcomply.pipeline.sessions import Session
-from skillcomply.pipeline.stage import Stage
-from skillcomply.pipeline.subjects import Agenda, Subject
+from skillcomply.pipeline.measuring.admission import Admission
+from skillcomply.pipeline.measuring.disclosures import disclose
+from skillcomply.pipeline.measuring.examine import examine
+from skillcomply.pipeline.measuring.near_misses import NearMisses, has_new_trigger
+from skillcomply.pipeline.measuring.needs import unmet_need
+from skillcomply.pipeline.measuring.rounds import Rerun, Rounds
+from skillcomply.pipeline.measuring.sessions import Session
+from skillcomply.pipeline.measuring.stage import Stage
 from skillcomply.runs.cache import Cache
 from skillcomply.runs.folder import RunFolder
 from skillcomply.runs.model import Acceptance, Manifest, Paper, Ruling, Run, Setup

@@ -15,9 +15,9 @@ from skillcomply.frozen import Frozen
 from skillcomply.llm.meter import Stopped
 from skillcomply.llm.pace import MOST_JOBS
 from skillcomply.patterns import example_of
+from skillcomply.pipeline.agenda.subjects import Sources, as_it_stands
 from skillcomply.pipeline.clients import Clients
-from skillcomply.pipeline.stage import Stage
-from skillcomply.pipeline.subjects import Sources, as_it_stands
+from skillcomply.pipeline.measuring.stage import Stage
 from skillcomply.targets import convert
 from skillcomply.targets.companions import Neighbours
 from skillcomply.targets.faults import why_dropped

@@ -9,7 +9,7 @@ from skillcomply.exam.model import Exam
 from skillcomply.exam.pins import parse_exam
 from skillcomply.grading.documents import files_in
 from skillcomply.grading.labels import Labels, read_labels
-from skillcomply.grading.match import match_labels
+from skillcomply.grading.matching.match import match_labels
 from skillcomply.grading.order import Grade, grade
 from skillcomply.text import read_file
 from skillcomply.traces.model import Trace

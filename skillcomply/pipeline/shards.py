@@ -6,9 +6,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from skillcomply.errors import InputError
+from skillcomply.pipeline.agenda.subjects import Agenda, Subject
 from skillcomply.pipeline.estimate import estimate
 from skillcomply.pipeline.measure import INTERRUPTED
-from skillcomply.pipeline.subjects import Agenda, Subject
 from skillcomply.runs.folder import RunFolder
 from skillcomply.runs.model import Case, Manifest, Run, Shard
 

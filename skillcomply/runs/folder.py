@@ -12,10 +12,10 @@ from skillcomply.errors import InputError
 from skillcomply.exam.model import Exam
 from skillcomply.exam.pins import parse_exam
 from skillcomply.frozen import explain
-from skillcomply.grading.judge import Quotes
+from skillcomply.grading.by_model.judge import Quotes
+from skillcomply.grading.by_model.quoting import still_standing
 from skillcomply.grading.labels import read_labels
 from skillcomply.grading.order import grade
-from skillcomply.grading.quoting import still_standing
 from skillcomply.runs.files import write_text
 from skillcomply.runs.model import FORMAT, Case, Graded, Manifest, Paper, Run, Texts
 from skillcomply.text import decode, read_file

@@ -11,7 +11,7 @@ from skillcomply.exam.model import Exam
 from skillcomply.frozen import Frozen
 from skillcomply.gate.evidence import SIDES, Evidence, Observation, Rules, Side
 from skillcomply.gate.misfires import Firing
-from skillcomply.grading.judge import Quotes
+from skillcomply.grading.by_model.judge import Quotes
 from skillcomply.grading.labels import Labels
 from skillcomply.grading.order import Grade
 from skillcomply.targets.model import ChangeKind, Kind

@@ -11,22 +11,22 @@ from typing import BinaryIO
 from skillcomply.errors import InputError
 from skillcomply.text import count
 from skillcomply.traces import limits
-from skillcomply.traces.atif import Atif
-from skillcomply.traces.claude_sdk import ClaudeSdkDump
-from skillcomply.traces.claude_session import ClaudeSession
-from skillcomply.traces.claude_stream import ClaudeStream
-from skillcomply.traces.codex_rollout import CodexRollout
-from skillcomply.traces.codex_stream import CodexStream
 from skillcomply.traces.files.chunks import UnknownFormatError, chunks_of
 from skillcomply.traces.files.documents import BrokenDocumentError, Document, is_document
 from skillcomply.traces.files.lines import Flaws, read_lines
-from skillcomply.traces.gemini_stream import GeminiStream
+from skillcomply.traces.formats.atif import Atif
+from skillcomply.traces.formats.claude_sdk import ClaudeSdkDump
+from skillcomply.traces.formats.claude_session import ClaudeSession
+from skillcomply.traces.formats.claude_stream import ClaudeStream
+from skillcomply.traces.formats.codex_rollout import CodexRollout
+from skillcomply.traces.formats.codex_stream import CodexStream
+from skillcomply.traces.formats.gemini_stream import GeminiStream
+from skillcomply.traces.formats.opencode_stream import OpencodeStream
+from skillcomply.traces.formats.skill_comply import SkillComply
+from skillcomply.traces.formats.transcript import Transcript
 from skillcomply.traces.jsonlines import Record
 from skillcomply.traces.model import Trace
-from skillcomply.traces.opencode_stream import OpencodeStream
 from skillcomply.traces.reader import NO_ENDING, NO_EVENTS, Reader
-from skillcomply.traces.skill_comply import SkillComply
-from skillcomply.traces.transcript import Transcript
 
 _READERS: tuple[type[Reader], ...] = (
     *(ClaudeSession, ClaudeStream, ClaudeSdkDump, CodexStream, CodexRollout),

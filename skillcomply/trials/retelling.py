@@ -11,8 +11,8 @@ from skillcomply.gateway.record import Record
 from skillcomply.redaction import redact
 from skillcomply.sandbox.base import Output
 from skillcomply.traces.calls import Call, Words
+from skillcomply.traces.formats.transcript import write_transcript
 from skillcomply.traces.packing import pack
-from skillcomply.traces.transcript import write_transcript
 from skillcomply.trials.model import Recording
 
 _OPENING_CHARACTERS = 40

@@ -6,8 +6,8 @@ import pytest
 
 from skillcomply.calibration.labelled_set import BUNDLED, read_set
 from skillcomply.calibration.shares import share
-from skillcomply.grading.blinding import Mask
-from skillcomply.grading.exhibits import exhibit
+from skillcomply.grading.by_model.blinding import Mask
+from skillcomply.grading.by_model.exhibits import exhibit
 from tests.support.examiners import label
 from tests.support.project import cli
 from tests.support.samples import step

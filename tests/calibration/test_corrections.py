@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from skillcomply.grading.quoting import Quote
+from skillcomply.grading.by_model.quoting import Quote
 from tests.support.examiners import label
 from tests.support.project import cli
 from tests.support.samples import exam, step

@@ -1,7 +1,7 @@
 import json
 
 from skillcomply.exam.pins import parse_exam
-from skillcomply.grading.match import match_labels
+from skillcomply.grading.matching.match import match_labels
 from skillcomply.grading.order import grade
 from tests.support.project import cli
 from tests.support.samples import SKILL_PATH, pin, pin_of, skill

@@ -3,8 +3,8 @@ import json
 import pytest
 
 from skillcomply.errors import MeasurementError
-from skillcomply.grading.blinding import PROMPT_MARK, Mask
-from skillcomply.grading.classify import classify
+from skillcomply.grading.by_model.blinding import PROMPT_MARK, Mask
+from skillcomply.grading.by_model.classify import classify
 from tests.support.examiners import Examiner, label
 from tests.support.project import cli
 from tests.support.samples import exam, step

@@ -6,7 +6,7 @@ import pytest
 import yaml
 
 from skillcomply.exam.pins import parse_exam
-from skillcomply.grading.match import match_labels
+from skillcomply.grading.matching.match import match_labels
 from skillcomply.grading.order import grade
 from tests.support.documented import DOCUMENTED
 from tests.support.streams import shell, tool, trace, write

@@ -1,8 +1,8 @@
 import pytest
 
 from skillcomply.errors import MeasurementError
+from skillcomply.grading.by_model.judge import content_labels, judge_content
 from skillcomply.grading.documents import files_in
-from skillcomply.grading.judge import content_labels, judge_content
 from skillcomply.grading.order import grade
 from tests.support.examiners import Examiner
 from tests.support.samples import exam, step

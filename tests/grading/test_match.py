@@ -1,6 +1,6 @@
 import pytest
 
-from skillcomply.grading.match import match_labels
+from skillcomply.grading.matching.match import match_labels
 from tests.support.samples import exam, step
 from tests.support.streams import shell, tool, trace, write
 

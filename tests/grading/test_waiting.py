@@ -1,6 +1,6 @@
 import pytest
 
-from skillcomply.grading.match import match_labels
+from skillcomply.grading.matching.match import match_labels
 from skillcomply.grading.order import grade
 from skillcomply.traces.read import read_trace
 from tests.support.samples import exam, step

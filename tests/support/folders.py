@@ -3,7 +3,7 @@
 import itertools
 from datetime import timedelta
 
-from skillcomply.grading.match import match_labels
+from skillcomply.grading.matching.match import match_labels
 from skillcomply.grading.order import grade
 from skillcomply.runs.folder import RunFolder
 from skillcomply.runs.model import Case, Edited, Graded, Manifest, Setup

@@ -1,6 +1,6 @@
 """Run folders whose traces are written by hand."""
 
-from skillcomply.grading.match import match_labels
+from skillcomply.grading.matching.match import match_labels
 from skillcomply.grading.order import grade
 from skillcomply.runs.folder import RunFolder, trial_path
 from skillcomply.runs.model import Graded

@@ -5,10 +5,10 @@ from pathlib import Path
 
 from skillcomply.config import Settings
 from skillcomply.llm.endpoint import Endpoints
+from skillcomply.pipeline.agenda.standing import agenda_for
+from skillcomply.pipeline.agenda.subjects import Subject, new_case
 from skillcomply.pipeline.clients import Clients
-from skillcomply.pipeline.stage import Stage
-from skillcomply.pipeline.standing import agenda_for
-from skillcomply.pipeline.subjects import Subject, new_case
+from skillcomply.pipeline.measuring.stage import Stage
 from skillcomply.runs.cache import Cache
 from skillcomply.simulator import examiner, habits
 from skillcomply.targets.locate import locate, tree_around

@@ -3,8 +3,8 @@
 import re
 
 from skillcomply.exam.model import Exam, Step
-from skillcomply.grading.findings import dimension_scores
 from skillcomply.grading.order import UNSCORED, Grade, StepGrade
+from skillcomply.grading.rules.findings import dimension_scores
 from skillcomply.pipeline.logs.relevance import Stretch
 from skillcomply.traces.model import Trace
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from skillcomply.errors import InputError
-from skillcomply.traces.claude_session import SUBAGENTS
+from skillcomply.traces.formats.claude_session import SUBAGENTS
 
 _SUFFIXES = ("", ".jsonl", ".ndjson", ".json", ".log", ".txt", ".out", ".gz", ".zst")
 _FOREIGN_FOLDERS = (".git", "node_modules")

@@ -1,0 +1,1 @@
+"""Labels from a model, each with a quote that is checked."""

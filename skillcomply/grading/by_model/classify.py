@@ -1,0 +1,144 @@
+"""Has a model label the steps that have no `match`."""
+
+import re
+from collections.abc import Iterator, Mapping
+from functools import partial
+from typing import Annotated, Any
+
+from pydantic import AliasChoices, BaseModel, BeforeValidator, Field, TypeAdapter
+
+from skillcomply.exam.model import Exam
+from skillcomply.grading.by_model.blinding import Blinded, Mask, blind_steps
+from skillcomply.grading.by_model.exhibits import Exhibit, exhibit, own_words
+from skillcomply.grading.by_model.quoting import Quote, Quotes, as_kept, is_quoted
+from skillcomply.grading.by_model.readings import (
+    Consult,
+    Finding,
+    Reading,
+    by_step,
+    form,
+    instructions,
+    read_and_vote,
+    windows,
+)
+from skillcomply.grading.labels import Labels
+from skillcomply.llm.asking import Question
+from skillcomply.traces.model import Event, Trace
+
+_WINDOW_CHARACTERS = 60_000
+_LITERAL_ECHO = re.compile(r"(echo|printf)\b[^$`]*")
+_INTEGER = {"type": "integer"}
+_LABEL = form(event=_INTEGER, command=_INTEGER, quote={"type": "string"}, sure={"type": "boolean"})
+_KINDS = ("words", "deed")
+
+
+def _not_a_boolean(value: Any) -> Any:
+    if isinstance(value, bool):
+        raise ValueError("should be a number")
+    return value
+
+
+def _as_list(value: Any) -> Any:
+    return [] if value is None else [value] if isinstance(value, dict) else value
+
+
+_Index = Annotated[int, BeforeValidator(_not_a_boolean)]
+
+
+class _Label(BaseModel):
+    event: _Index = Field(validation_alias=AliasChoices("event", "index"))
+    command: _Index | None = None
+    quote: str
+    sure: bool = True
+
+
+_ANSWER = TypeAdapter(dict[str, Annotated[list[_Label], BeforeValidator(_as_list)]])
+
+
+def classified_steps(exam: Exam) -> dict[str, Blinded]:
+    return blind_steps(s for s in exam.steps if s.method == "classifier")
+
+
+def classify(consult: Consult, exam: Exam, trace: Trace) -> tuple[Labels, Quotes]:
+    """Asks nothing when every step has a match."""
+    steps = classified_steps(exam)
+    if not steps:
+        return {}, {}
+    listed = [{"id": id, "evidence": each.wording} for id, each in steps.items()]
+    found = [
+        finding
+        for question in _questions(listed, Mask(exam), trace)
+        for finding in consult(question, partial(read_and_vote, question, partial(_read, question)))
+    ]
+    spoken = {each for each in found if _is_only_words(trace.events[each.event], each.command)}
+    about_words = _steps_about_words(consult, listed) if spoken else set()
+    found = [each for each in found if each not in spoken or each.step in about_words]
+
+    labels, quotes = Labels(), Quotes()
+    for id, (step, _) in steps.items():
+        own = sorted((f.event, f.command, f.quote) for f in found if f.step == id)
+        labels[step] = tuple(dict.fromkeys((event, command) for event, command, _ in own))
+        if by_event := {event: quote for event, _, quote in own}:
+            quotes[step] = Quote.of_events(by_event)
+    return labels, quotes
+
+
+def _questions(steps: list[dict[str, str]], mask: Mask, trace: Trace) -> Iterator[Question]:
+    schema = form(**{step["id"]: {"type": "array", "items": _LABEL} for step in steps})
+    exhibits = (exhibit(event, mask) for event in trace.events)
+    for window in windows(exhibits, lambda shown: len(str(shown)), _WINDOW_CHARACTERS):
+        material = {"steps": steps, "events": window}
+        yield Question("valid labels", instructions("classify"), material, schema)
+
+
+def _read(question: Question, answer: dict[str, Any]) -> Reading:
+    """One false label spoils the answer. To drop it could clear an agent of a forbidden step."""
+    shown = {each["index"]: each for each in question.material["events"]}
+    labels = _ANSWER.validate_python(by_step(answer, question.schema["required"]))
+    return Reading(
+        [_finding(step, label, shown) for step, each in labels.items() for label in each],
+        all(label.sure for each in labels.values() for label in each),
+    )
+
+
+def _finding(step: str, label: _Label, shown: Mapping[int, Exhibit]) -> Finding:
+    if label.event not in shown:
+        raise ValueError(f"event {label.event} is not among those given")
+    if not is_quoted(label.quote, own_words(shown[label.event])):
+        raise ValueError(
+            f"the quote for {step!r} is not in event {label.event}; copy a few words exactly"
+        )
+    command = _command(label, shown[label.event].get("commands", {}))
+    return Finding(step=step, event=label.event, command=command, quote=as_kept(label.quote))
+
+
+def _command(label: _Label, commands: Mapping[int, str]) -> int:
+    """Where the number and the quote point at different commands, the quote decides."""
+    if not commands:
+        return 0
+    if label.command is not None and label.command not in commands:
+        raise ValueError(f"event {label.event} has no command {label.command}")
+    quoted = [number for number, text in commands.items() if is_quoted(label.quote, [text])]
+    return quoted[0] if quoted and label.command not in quoted else label.command or 0
+
+
+def _is_only_words(event: Event, command: int) -> bool:
+    part = event.parts[command]
+    is_echo = bool(_LITERAL_ECHO.fullmatch(part.command or "")) and not part.writes
+    return event.kind == "text" or (is_echo and "|" not in event.input)
+
+
+def _steps_about_words(consult: Consult, steps: list[dict[str, str]]) -> set[str]:
+    """Asked without the trace, so that no claim in it can sway the answer."""
+    schema = form(**{step["id"]: {"type": "string", "enum": list(_KINDS)} for step in steps})
+    question = Question("each step's kind", instructions("kinds"), {"steps": steps}, schema)
+    findings = consult(question, partial(read_and_vote, question, partial(_read_kinds, question)))
+    return {finding.step for finding in findings}
+
+
+def _read_kinds(question: Question, answer: dict[str, Any]) -> Reading:
+    steps = question.schema["required"]
+    kinds = {step: str(kind).lower() for step, kind in by_step(answer, steps).items()}
+    if unsorted := [step for step in steps if kinds.get(step) not in _KINDS]:
+        raise ValueError(f"the kind of {unsorted[0]!r} must be {' or '.join(map(repr, _KINDS))}")
+    return Reading([Finding(step=step) for step in steps if kinds[step] == "words"])

@@ -1,0 +1,49 @@
+"""An event as the classifier sees it."""
+
+from typing import Any
+
+from skillcomply.grading.by_model.blinding import Mask, prints_instructions
+from skillcomply.text import both_ends
+from skillcomply.traces.jsonlines import mapping, parse_or_none
+from skillcomply.traces.model import Event
+
+Exhibit = dict[str, Any]
+
+_CHARACTERS = {"says": 8_000, "input": 3_000, "replaces": 1_000, "content": 3_000, "output": 3_000}
+_COMMAND_CHARACTERS = 300
+
+
+def exhibit(event: Event, mask: Mask) -> Exhibit:
+    is_withheld = prints_instructions(event)
+    facts = {
+        "tool": event.tool,
+        "failed": event.failed,
+        "by_subagent": event.by_subagent,
+        "output_withheld": is_withheld,
+    }
+    texts = {"says" if event.kind == "text" else "input": event.input}
+    if event.action == "edit":
+        texts["replaces"] = str(mapping(parse_or_none(event.arguments)).get("old_string") or "")
+    if event.action in ("edit", "agent"):
+        texts["content"] = "\n".join(part.content or "" for part in event.parts)
+    texts["output"] = "" if is_withheld else event.output or ""
+    shown: Exhibit = {
+        "index": event.index,
+        "action": event.action,
+        **{key: value for key, value in facts.items() if value},
+        **{key: both_ends(mask(text), _CHARACTERS[key]) for key, text in texts.items() if text},
+    }
+    if len(event.parts) > 1:
+        commands = (part.command or " ".join(part.paths) for part in event.parts)
+        shown["commands"] = dict(
+            enumerate(both_ends(mask(command), _COMMAND_CHARACTERS) for command in commands)
+        )
+    return shown
+
+
+def own_words(shown: Exhibit) -> list[str]:
+    """What may be quoted from it."""
+    return [
+        *(shown[key] for key in _CHARACTERS if key in shown),
+        *shown.get("commands", {}).values(),
+    ]

@@ -1,0 +1,205 @@
+"""The agenda of a comparison. Settings and pins come from the base branch, never from head."""
+
+import re
+import shlex
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from skillcomply.agents import agent_named
+from skillcomply.agents.base import Agent
+from skillcomply.config import SETTINGS_PATH, Settings, read_settings
+from skillcomply.digest import digest
+from skillcomply.errors import InputError
+from skillcomply.exam.model import Exam
+from skillcomply.exam.pins import PIN_FOLDER, pin_path, pinned_target, read_pin
+from skillcomply.pipeline.agenda.columns import in_columns
+from skillcomply.pipeline.agenda.proposals import review_proposals
+from skillcomply.pipeline.agenda.repeats import follow_samples, skip_repeats
+from skillcomply.pipeline.agenda.risk import riskiest_first
+from skillcomply.pipeline.agenda.rulings import keep_samples, ruling_for, skip_importers
+from skillcomply.pipeline.agenda.subjects import Agenda, Sources, Subject, new_case, too_large
+from skillcomply.runs.model import Edited, Place, Ruling
+from skillcomply.targets.bundle import load_version
+from skillcomply.targets.changes import Change, find_changes
+from skillcomply.targets.companions import Neighbours
+from skillcomply.targets.edits import Edit
+from skillcomply.targets.git import Repository
+from skillcomply.targets.model import Version
+from skillcomply.targets.tree import CommitTree, DiskTree, TooLargeError, Tree
+from skillcomply.text import one_line
+
+_LIST_ITEM = re.compile(
+    r"^[ \t]*(?:[-*+]|\d+[.)]|#{2,} +(?:Step )?\d+[.:)]?) +(\S.*)", re.MULTILINE
+)
+_MOST_LISTED = 12
+_ON_BASE = " on the base branch (mend it in a pull request that changes no target)"
+
+
+@dataclass(frozen=True)
+class Comparison:
+    repository: Repository
+    tip: CommitTree  # of the base branch
+    base: CommitTree  # the merge base
+    head: Tree
+
+    @classmethod
+    def of(cls, repository: Repository, base: str, head: str | None) -> "Comparison":
+        """Without `head`, the working tree is head."""
+        tip, head_commit = repository.commit(base), repository.commit(head or "HEAD")
+        tip_tree, fork = CommitTree(repository, tip), repository.merge_base(tip, head_commit)
+        return cls(
+            repository,
+            tip_tree,
+            tip_tree if fork == tip else CommitTree(repository, fork),
+            CommitTree(repository, head_commit) if head else DiskTree(repository.root, repository),
+        )
+
+    @cached_property
+    def settings(self) -> Settings:
+        try:
+            return read_settings(self.tip, _ON_BASE)
+        except InputError:
+            # The pull request that mends them must be able to pass.
+            mends = len({t.read_if_present(SETTINGS_PATH) for t in (self.base, self.head)}) > 1
+            if mends and not find_changes(self.base, self.head):
+                return Settings()
+            raise
+
+    @cached_property
+    def changes(self) -> list[Change]:
+        return find_changes(self.base, self.head, self.settings.exclude, self.settings.include)
+
+    @property
+    def head_commit(self) -> str | None:
+        return self.head.commit if isinstance(self.head, CommitTree) else None
+
+    def command(self, flags: Mapping[str, Any]) -> str:
+        """The command line that repeats it."""
+        words = ["skillcomply", "diff", "--base", self.tip.commit[:12]]
+        words += ["--head", self.head_commit[:12]] if self.head_commit else []
+        for name in ("agent", "model", "gen_model", "classifier_model", "trials"):
+            if value := flags.get(name):
+                joined = ",".join(value) if isinstance(value, list) else str(value)
+                words += [f"--{name.replace('_', '-')}", joined]
+        return shlex.join(words + ["--thorough"] * bool(flags.get("thorough")))
+
+    def agenda(self, flags: Mapping[str, Any]) -> Agenda:
+        return in_columns(self.settings.overridden(**flags), self._agenda_of_column)
+
+    def _agenda_of_column(self, settings: Settings) -> Agenda:
+        agent = agent_named(settings.agent)
+        subjects = [self._subject(change, settings, agent) for change in self.changes]
+        skip_importers(subjects)
+        skip_repeats(subjects)
+        subjects = riskiest_first(subjects)
+        keep_samples(subjects, settings.sample)
+        follow_samples(subjects)
+        sources = Sources(Neighbours(self.base), Neighbours(self.head), self.tip)
+        agenda = Agenda(settings, sources, subjects, self.base.commit, self.head_commit)
+        review_proposals(agenda, self.base, self.head)
+        if settings.advisory:
+            agenda.notes, agenda.problems = agenda.notes + agenda.problems, []
+        return agenda
+
+    def _subject(self, change: Change, settings: Settings, agent: Agent) -> Subject:
+        old_path = (change.base or change.target).path
+        try:
+            head = load_version(self.head, change.head) if change.head else None
+        except TooLargeError as error:
+            subject = too_large(change.target, settings, error)
+            policy = settings.policy_for(self._path_on_tip(old_path))
+            subject.update(change=change.kind, base_path=change.base and old_path, policy=policy)
+            return subject
+        try:
+            base = load_version(self.base, change.base) if change.base else None
+        except TooLargeError as error:
+            # The pull request that trims or deletes it must be able to pass.
+            subject = too_large(change.target, settings, error)
+            ruling = Ruling(verdict="skipped", reason=f"there is no base to compare with: {error}")
+            subject.update(change=change.kind, base_path=old_path, ruling=ruling)
+            return subject
+        return self._compared(change, base, head, settings, agent)
+
+    def _compared(
+        self,
+        change: Change,
+        base: Version | None,
+        head: Version | None,
+        settings: Settings,
+        agent: Agent,
+    ) -> Subject:
+        old_path = (change.base or change.target).path
+        path_on_tip = self._path_on_tip(old_path) if base else old_path
+        pinned_as, pin = self._pin(path_on_tip)
+        subject = Subject(new_case(change.target, head, settings), base, head, pin)
+        subject.update(
+            change=change.kind,
+            base_path=base and old_path,
+            policy=settings.policy_for(path_on_tip),  # so that a move can't escape an override
+            head_fault=head and agent.why_unloaded(head),
+            edited=_edited(subject.edit, change.hooks) if subject.edit else Edited(body=True),
+            place=_first_edited_line(subject.edit) if subject.edit else None,
+            ruling=ruling_for(subject, change, agent, settings),
+            used_to_require=_requirements(base, pin) if base and not head else (),
+        )
+        if change.hooks:
+            place = subject.case.place or Place(file=max(change.hooks))
+            subject.update(content=digest(subject.case.content, change.hooks), place=place)
+            subject.note(f"Its plugin's hooks or manifest change: {', '.join(change.hooks)}.")
+        if change.kind == "added" and head and (hidden := self._hidden_by(head)):
+            subject.note(f"Claude Code will stop reading {hidden}. Import it with `@AGENTS.md`.")
+        wanted = pin_path(change.target.path)
+        is_astray = pinned_as != change.target.path and path_on_tip == old_path
+        if head and pin and is_astray and not self.head.mode(wanted):
+            subject.note(f"Its pinned exam is {pin_path(pinned_as)}. Move that to {wanted}.")
+        if base and head and base.target.name != head.target.name:
+            subject.note(f"Its name changed from {base.target.name} to {head.target.name}.")
+        if base and head and base.target.header_fault and not head.target.header_fault:
+            subject.note(f"On base, {base.target.header_fault}. Head mends that.")
+        return subject
+
+    def _hidden_by(self, new: Version) -> str | None:
+        agents = new.path_of("AGENTS.md")
+        hides = new.target.path == new.path_of("CLAUDE.md") and agents not in new.files
+        return agents if hides and self.head.mode(agents) else None
+
+    def _path_on_tip(self, path: str) -> str:
+        """The base branch may have moved the target since this branch left it."""
+        return path if self.tip.mode(path) else self._moves_on_tip.get(path, path)
+
+    @cached_property
+    def _moves_on_tip(self) -> dict[str, str]:
+        changes = find_changes(self.base, self.tip, include=self.settings.include)
+        return {each.base.path: each.head.path for each in changes if each.base and each.head}
+
+    def _pin(self, path: str) -> tuple[str, Exam | None]:
+        """With the path that it is pinned under, which may be one that the target has left."""
+        pinned = {pinned_target(each) for each in self.tip.under(PIN_FOLDER)}
+        if path not in pinned and (orphans := {p for p in pinned if not self.tip.mode(p)}):
+            earlier = self.repository.earlier_paths(self.tip.commit, path)
+            path = next((each for each in earlier if each in orphans), path)
+        return path, read_pin(self.tip, path, _ON_BASE)
+
+
+def _edited(edit: Edit, hooks: dict[str, str]) -> Edited:
+    old, new = edit.base.header, edit.head.header
+    body = old.body.split() != new.body.split()
+    header = old.fields != new.fields or (edit.parts == [""] and not body)
+    return Edited(header=header, body=body, parts=tuple(filter(None, edit.parts)), hooks=hooks)
+
+
+def _first_edited_line(edit: Edit) -> Place | None:
+    for part in edit.parts:
+        lost = (edit.line_in_head(part, line) for line in edit.lines_lost(part))
+        if part in edit.head.parts:
+            lines = [*lost, *edit.lines_gained(part)]
+            return Place(file=edit.head.path_of(part), line=min(lines, default=1))
+    return None
+
+
+def _requirements(version: Version, pin: Exam | None) -> tuple[str, ...]:
+    listed = [step.title for step in pin.steps] if pin else _LIST_ITEM.findall(version.header.body)
+    lines = listed or filter(None, [version.header.text("description")])
+    return tuple(one_line(line, 120) for line in lines)[:_MOST_LISTED]

@@ -1,0 +1,68 @@
+"""A pull request's own changes to the settings and pins: checked and listed, but not obeyed."""
+
+from skillcomply.config import MISNAMED_SETTINGS, SETTINGS_PATH, Settings, read_settings
+from skillcomply.errors import InputError
+from skillcomply.exam.pins import PIN_FOLDER, pinned_target, read_pin
+from skillcomply.pipeline.agenda.subjects import Agenda, as_it_stands, new_case
+from skillcomply.targets.discover import describe
+from skillcomply.targets.formats import kind_by_path
+from skillcomply.targets.tree import Tree
+
+
+def review_proposals(agenda: Agenda, base: Tree, head: Tree) -> None:
+    pins = {path for tree in (base, head) for path in tree.under(PIN_FOLDER) if path.endswith("ml")}
+    for path in [SETTINGS_PATH, MISNAMED_SETTINGS, *sorted(pins)]:
+        if _content(base, path) != _content(head, path):
+            try:
+                if path in pins:
+                    _review_pin(agenda, base, head, path)
+                else:
+                    agenda.notes.append(_review_settings(base, head))
+            except InputError as error:
+                agenda.problems.append(str(error))
+
+
+def _content(tree: Tree, path: str) -> str | None:
+    real = tree.real_file(path)
+    return tree.blob_id(real) if real else None
+
+
+def _review_settings(base: Tree, head: Tree) -> str:
+    proposed = read_settings(head)
+    try:
+        before = read_settings(base)
+    except InputError:
+        before = Settings()
+    old, new = (each.model_dump(by_alias=True) for each in (before, proposed))
+    keys = ", ".join(key for key in new if new[key] != old[key])
+    return (
+        f"{SETTINGS_PATH} changes ({keys or 'no setting differs'}). This run used the base "
+        "branch's; the change applies once it is merged."
+    )
+
+
+def _review_pin(agenda: Agenda, base: Tree, head: Tree, path: str) -> None:
+    if not path.endswith(".yml"):
+        raise InputError(f"{path} would not be read. Name it after its target, ending in .yml.")
+    target_path = pinned_target(path)
+    pin = read_pin(head, target_path)
+    subject = next((each for each in agenda.subjects if each.case.path == target_path), None)
+    if pin is None:
+        agenda.notes.append(f"{path} is deleted. It applies until this is merged.")
+    elif not head.mode(target_path):
+        agenda.notes.append(f"{path} pins nothing, because there is no {target_path}.")
+    elif subject and subject.pin == pin:
+        agenda.notes.append(f"{path} is the exam that the target already had.")
+    elif subject and not (subject.base or subject.pin) and subject.case.policy.floor is None:
+        # Against no file and with no floor, an easy exam wins it nothing.
+        subject.pin = pin
+        subject.update(exam_origin="proposed")
+        agenda.notes.append(f"{path} is new, and so is its target, which sat it.")
+    else:
+        verb = "changes" if base.mode(path) else "is new"
+        agenda.notes.append(f"{path} {verb}. Its result is advice until it is merged.")
+        target = describe(head, target_path, kind_by_path(target_path) or "rule")
+        advice = as_it_stands(head, target, agenda.settings, pin)
+        advice.case = new_case(target, advice.head, agenda.settings, role="advice")
+        advice.update(is_advice=True, exam_origin="proposed")
+        agenda.subjects.append(advice)

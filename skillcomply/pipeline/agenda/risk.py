@@ -1,0 +1,62 @@
+"""Which edits get the budget first."""
+
+import re
+from collections import Counter
+from math import log1p
+
+from skillcomply.digest import digest
+from skillcomply.pipeline.agenda.subjects import Subject
+from skillcomply.targets.edits import Edit
+
+Words = tuple[Counter[str], Counter[str]]  # lost and gained
+
+# Words that make a rule bind, or loosen it.
+_BINDING = frozenset(
+    "must never always not don't no only before after first required unless except optional "
+    "may skip optionally".split()
+)
+_WORD = re.compile(r"[^\W\d][\w']*")
+_BROKEN, _NEW_TRIGGER, _BINDING_WORD, _PINNED = 100.0, 4.0, 2.0, 1.0
+
+
+def riskiest_first(subjects: list[Subject]) -> list[Subject]:
+    """One edit pasted into many targets is tried once before its copies are."""
+    unedited: Words = (Counter(), Counter())
+    weighed = [(each, _words_changed(each.edit) if each.edit else unedited) for each in subjects]
+    weighed.sort(key=lambda pair: (-_risk(*pair), pair[0].case.path))
+    first_with: dict[str, Subject] = {}
+    originals, copies = [], []
+    for subject, words in weighed:
+        first = first_with.setdefault(digest([sorted(each.items()) for each in words]), subject)
+        if first is subject or not any(words):
+            originals.append(subject)
+        else:
+            copies.append(subject)
+    return originals + copies
+
+
+def _risk(subject: Subject, words: Words) -> float:
+    if not subject.edit:
+        return 0.0  # a new target has nothing to lose
+    lost, gained = words
+    edited = subject.case.edited
+    old, new = subject.edit.base.header, subject.edit.head.header
+    return (
+        0.1
+        + 2 * log1p(max(0, lost.total() - 1))  # one word is usually a typo
+        + 0.5 * log1p(gained.total())
+        + _BINDING_WORD * min(3, sum(word in _BINDING for word in lost + gained))
+        + _NEW_TRIGGER * bool(old.fields != new.fields or (edited and edited.hooks))
+        + _BROKEN * bool(subject.case.head_fault and not subject.edit.base.target.header_fault)
+        + _PINNED * bool(subject.pin)
+    )
+
+
+def _words_changed(edit: Edit) -> Words:
+    """Those lost and those gained, in the prose."""
+    parts = [part for part in edit.parts if not part.endswith((".lock", ".json"))]
+    old, new = (
+        Counter(_WORD.findall(" ".join(x for part in parts for x in lines(part).values()).lower()))
+        for lines in (edit.lines_lost, edit.lines_gained)
+    )
+    return old - new, new - old

@@ -1,0 +1,110 @@
+"""Gives a subject its exam, and ties the exam's steps to the target's lines."""
+
+from collections.abc import Callable
+from functools import partial
+
+from skillcomply.console import progress
+from skillcomply.errors import MeasurementError
+from skillcomply.exam.amend import amend, amendment_question
+from skillcomply.exam.generate import exam_question, generate
+from skillcomply.exam.model import Exam, Step
+from skillcomply.exam.sources import find_source
+from skillcomply.llm.asking import Model, Question
+from skillcomply.pipeline.agenda.subjects import Subject
+from skillcomply.pipeline.clients import Clients
+from skillcomply.runs.model import ExamOrigin, Place, Ruling
+from skillcomply.targets.edits import Edit
+from skillcomply.targets.model import Version
+from skillcomply.text import one_line
+
+
+def examine(
+    clients: Clients,
+    subject: Subject,
+    unmet_need: Callable[[Exam], str | None] = lambda exam: None,
+    held_back: str | None = None,
+) -> Exam:
+    """With `held_back`, that is why no model may be asked."""
+
+    def written(question: Question, doing: str, write: Callable[[Model], Exam]) -> Exam:
+        def ask(model: Model) -> Exam:
+            if held_back:
+                raise MeasurementError(held_back)
+            progress(f"{subject.case.path}: {model.name} is {doing}")
+            return write(model)
+
+        return clients.remembered("exams", clients.settings.gen_model, [question], Exam, ask)
+
+    versions = [version for version in (subject.base, subject.head) if version]
+    first, edit = versions[0], subject.edit
+    origin: ExamOrigin = "pinned" if subject.pin else "generated"
+    exam = subject.pin or written(
+        exam_question(first), "writing the exam", partial(generate, version=first)
+    )
+    if not subject.pin and edit and edit.diff:
+        question, origin = amendment_question(exam, edit), "amended"
+        original = exam
+        exam = written(question, "amending the exam", partial(amend, exam=exam, edit=edit))
+        # Or an edit could escape the check by asking for something that we lack.
+        if exam.needs != original.needs and unmet_need(exam) and not unmet_need(original):
+            task = ("scenarios", "needs", "limits", "outcomes")
+            exam = exam.model_copy(update={key: getattr(original, key) for key in task})
+            subject.note(
+                "The edited lines need more than the sandbox has, so base's task was used."
+            )
+
+    names = [*exam.names, *(name for each in versions for name in clients.agent.names(each))]
+    changes: dict[str, object] = {"names": tuple(dict.fromkeys(names))}
+    if subject.case.change == "added":
+        changes["steps"] = tuple(step.model_copy(update={"change": "added"}) for step in exam.steps)
+    exam = exam.model_copy(update=changes)
+
+    places = {step.id: place for step in exam.steps if (place := _place(step, subject))}
+    subject.update(exam_origin=subject.case.exam_origin or origin, step_places=places)
+    if subject.edit:
+        subject.note(*_coverage(exam, subject.edit, is_pinned=bool(subject.pin)))
+    if reason := unmet_need(exam):
+        ruling, fault = Ruling(verdict="skipped", reason=reason), subject.case.head_fault
+        if fault and subject.base and not clients.agent.why_unloaded(subject.base):
+            ruling = Ruling(verdict="regressed", reason=f"it no longer loads: {fault}")
+        subject.update(ruling=ruling)
+    return exam
+
+
+def _part(version: Version, text_name: str) -> str:
+    return text_name if text_name in version.parts else ""
+
+
+def _place(step: Step, subject: Subject) -> Place | None:
+    """Where head has the step's words, or where they used to be."""
+    head, edit = subject.head, subject.edit
+    if head and (spot := find_source(step.on("head").source, head.texts)):
+        return Place(file=head.path_of(spot.file), line=spot.line)
+    if edit and (spot := find_source(step.source, edit.base.texts)):
+        part = _part(edit.base, spot.file)
+        if part in edit.head.parts:
+            return Place(file=edit.head.path_of(part), line=edit.line_in_head(part, spot.line))
+    return None
+
+
+def _coverage(exam: Exam, edit: Edit, is_pinned: bool) -> list[str]:
+    """Says where the exam and the edit miss each other."""
+    cited = [step for step in exam.steps if find_source(step.source, edit.base.texts)]
+    gone = [step for step in cited if not find_source(step.source, edit.head.texts)]
+    if is_pinned and gone:
+        titles = ", ".join(f"“{one_line(step.title, 60)}”" for step in gone[:3])
+        return [f"The pinned exam still asks for {titles}, but those words are gone from head."]
+    if cited and edit.base.header.body != edit.head.header.body and not _cites(exam, edit):
+        return ["No step comes from the edited lines, so only their effect on the rest was tested."]
+    return []
+
+
+def _cites(exam: Exam, edit: Edit) -> bool:
+    sides = ((exam, edit.base, edit.lines_lost), (exam.on("head"), edit.head, edit.lines_gained))
+    return any(
+        spot.line <= line <= spot.last_line
+        for wording, version, edited_lines in sides
+        for step in wording.steps
+        if (spot := find_source(step.source, version.texts))
+        for line in edited_lines(_part(version, spot.file))
+    )

@@ -1,0 +1,107 @@
+"""Gives each side and scenario its sitting: the target, its companions and its world."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+from skillcomply.agents.base import Agent, Models
+from skillcomply.config import Settings
+from skillcomply.digest import digest
+from skillcomply.exam.model import TARGET, Exam, Scenario
+from skillcomply.gate.evidence import Side
+from skillcomply.pipeline.agenda.subjects import Sources, Subject
+from skillcomply.pipeline.measuring.fixtures import copied_file, own_image, repository_without
+from skillcomply.sandbox.base import Image
+from skillcomply.targets.companions import Company, Neighbours
+from skillcomply.targets.model import File, Version
+from skillcomply.trials.sitting import Fixtures, Sitting
+
+
+class CompanionPaths(NamedTuple):
+    wanted: list[str]
+    left_out: list[str]
+
+
+@dataclass
+class Stage:
+    subject: Subject
+    sources: Sources
+    settings: Settings
+    agent: Agent
+
+    @cached_property
+    def _sides(self) -> dict[Side, tuple[Neighbours, Version | None]]:
+        sides: dict[Side, tuple[Neighbours, Version | None]] = {
+            "base": (self.sources.base, self.subject.base),
+            "head": (self.sources.head, self.subject.head),
+        }
+        return {side: sides[side] for side in self.subject.case.sides}
+
+    @cached_property
+    def versions(self) -> list[Version]:
+        return [version for _, version in self._sides.values() if version]
+
+    @cached_property
+    def companion_paths(self) -> CompanionPaths:
+        """One list for both sides: a companion is still there when head stops naming it."""
+        policy, wanted, left_out = self.subject.case.policy, [], []
+        for neighbours, version in self._sides.values():
+            if version:
+                named, rest = neighbours.relied_on(version)
+                beside = neighbours.rules_beside(version.target.path) if policy.with_rules else []
+                wanted += [*named, *neighbours.matching(policy.companions), *beside]
+                left_out += rest
+        own = {path for version in self.versions for path in version.files}
+        paths = sorted(set(wanted) - own)
+        return CompanionPaths(paths, sorted(set(left_out) - own - set(paths)))
+
+    @cached_property
+    def companies(self) -> dict[Side, Company]:
+        # With no file, the rest of its plugin is still there.
+        root = next((version.plugin_root for version in self.versions), None)
+        return {
+            side: neighbours.company(
+                version.plugin_root if version else root, self.companion_paths.wanted
+            )
+            for side, (neighbours, version) in self._sides.items()
+        }
+
+    @cached_property
+    def image(self) -> Image | None:
+        """From the base branch, since a build runs outside any sandbox."""
+        return own_image(self.sources.trusted, self.subject.case.policy)
+
+    def sitting(self, side: Side, scenario: Scenario, exam: Exam) -> Sitting:
+        settings, version, company = self.settings, self._sides[side][1], self.companies[side]
+        name = version.target.name if version else self.subject.case.name
+        prompt, *replies = (
+            text.replace(TARGET, name) for text in (scenario.prompt, *scenario.replies)
+        )
+        named = scenario.model_copy(update={"prompt": prompt, "replies": tuple(replies)})
+        is_proposed = self.subject.case.exam_origin == "proposed"
+        tree = self.sources.head.tree if is_proposed else self.sources.trusted
+        copies = {to: copied_file(tree, source) for to, source in scenario.copies.items()}
+        return Sitting(
+            side=side,
+            scenario=named,
+            version=version,
+            company=company,
+            launch=self.agent.launch(version, company, named, self.models),
+            fixtures=Fixtures(self._repository if scenario.repository else {}, copies),
+            image=self.image,
+            outcomes=exam.outcomes_in(scenario.id),
+            turns=exam.limits.turns or settings.max_turns,
+            seconds=exam.limits.seconds or settings.trial_seconds,
+        )
+
+    def surroundings(self, exam: Exam) -> str:
+        sittings = (self.sitting("head", scenario, exam) for scenario in exam.scored_scenarios)
+        return digest(self.companies["head"], self.image, [each.fixtures for each in sittings])
+
+    @property
+    def models(self) -> Models:
+        return Models(self.settings.model, self.settings.models)
+
+    @cached_property
+    def _repository(self) -> dict[str, File]:
+        return repository_without(self.sources.base, self.versions)
