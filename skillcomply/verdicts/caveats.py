@@ -30,7 +30,8 @@ def caveats(paper: Paper, target: TargetResult) -> Iterator[str]:
             trials = count(side.cut_short, "trial")
             yield f"On {name}, {trials} hit the turn or time limit, graded up to there."
     yield from _of_the_world(paper)
-    if target.base and target.verdict in ("inconclusive", "no_regression", "improved"):
+    is_passed = target.verdict in ("inconclusive", "no_regression", "improved")
+    if target.base and is_passed and not any(step.fell for step in target.steps):
         yield from _beyond_the_gate(target, target.base, target.head)
     edited, used = (
         paper.case.edited,

@@ -6,6 +6,7 @@ import shutil
 import signal
 import subprocess
 import sys
+import zipfile
 import threading
 
 import pytest
@@ -56,8 +57,7 @@ def test_the_locale_changes_nothing(project):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("source", ["wheel", "git"])
-def test_the_demo_runs_from_an_installed_copy(tmp_path, source):
+def test_the_demo_runs_from_a_copy_installed_from_git_and_a_wheel_holds_the_same(tmp_path):
     def run(*command, cwd=tmp_path):
         return subprocess.run(
             command, cwd=cwd, check=True, text=True, stdout=subprocess.PIPE
@@ -65,15 +65,14 @@ def test_the_demo_runs_from_an_installed_copy(tmp_path, source):
 
     copy, programs = copy_project(tmp_path / "copy"), tmp_path / "venv/bin"
     run(sys.executable, "-m", "venv", "venv")
-    if source == "wheel":
-        run(programs / "pip", "wheel", "-q", "--no-deps", copy)
-        requirement = f"{next(tmp_path.glob('*.whl'))}[claude]"
-    else:
-        identity = ["-c", "user.name=alice", "-c", "user.email=alice@example.com"]
-        for arguments in (["init", "-q"], ["add", "-A"], [*identity, "commit", "-qm", "All"]):
-            run("git", *arguments, cwd=copy)
-        requirement = f"skillcomply[claude] @ git+file://localhost{copy}"
+    identity = ["-c", "user.name=alice", "-c", "user.email=alice@example.com"]
+    for arguments in (["init", "-q"], ["add", "-A"], [*identity, "commit", "-qm", "All"]):
+        run("git", *arguments, cwd=copy)
+    requirement = f"skillcomply[claude] @ git+file://localhost{copy}"
     run(programs / "pip", "install", "-q", "--no-compile", requirement)
+    run(programs / "pip", "wheel", "-q", "--no-deps", copy)
+    in_wheel = set(zipfile.ZipFile(next(tmp_path.glob("*.whl"))).namelist())
+    assert set(run("git", "ls-files", "skillcomply", cwd=copy).split()) < in_wheel
     shutil.rmtree(copy)
     assert json.loads(run(programs / "skillcomply", "demo", "--json"))["verdict"] == "regressed"
     tag = "from skillcomply.sandbox.image import image_tag; print(image_tag())"

@@ -74,7 +74,7 @@ def say(hub, body, user="alice"):
 def test_a_generated_exam_fails_a_harmful_edit_and_a_second_push_mends_it(project, hub, act):
     lines = ["Write a failing test.", "Add a line to CHANGELOG.md.", "Say which tests you ran."]
     project.pull_request({SKILL_PATH: skill(*lines)}, {SKILL_PATH: skill(*lines[1:])})
-    ended = act(*push(hub))
+    ended = act(*push(hub), installs=True)
     (comment,) = hub.comments
     assert (states(hub), ended.outputs["verdict"]) == (["pending", "failure"], "regressed"), (
         ended.log

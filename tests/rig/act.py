@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shlex
 import shutil
 import signal
 import subprocess
@@ -22,6 +23,7 @@ ACTION = "OWNER/skillcomply"
 # The action installs its lock file, so it needs to reach the package index.
 INHERITED = re.compile(r"PATH|PIP_\w+|SSL_CERT_(FILE|DIR)|(REQUESTS|CURL)_CA_BUNDLE")
 READ_ONLY_CACHE = ("issue_comment", "workflow_run", "pull_request_target")
+BORROW_PYTHON = f'mkdir -p "$(dirname "$1")" && ln -sfn {shlex.quote(sys.prefix)} "$1"\n'
 HOST_ONLY = (
     "--platform=ubuntu-latest=-self-hosted",
     "--platform=ubuntu-24.04=-self-hosted",
@@ -85,11 +87,13 @@ def run_act(
     keep_artifacts=False,
     actions=None,
     timeout=600,
+    installs=False,
 ):
     """Run one workflow to its end. Calls with the same `state_dir` share a cache.
 
     act starts in `workspace`, but as on GitHub a job's own folder is empty until it checks out.
     `actions` maps more `owner/name`s to local folders, or replaces those that are built in.
+    Without `installs`, our action runs on this Python, which saves each job a pip install.
     """
     act = shutil.which("act")
     assert act, "act is not on PATH"
@@ -123,7 +127,7 @@ def run_act(
         f"--defaultbranch={github.default_branch}",
         *(f"--env={name}={value}" for name, value in variables.items()),
         *(f"--secret={name}={value}" for name, value in secrets.items()),
-        *_local_repositories(workflow_text, home, actions or {}),
+        *_local_repositories(workflow_text, home, actions or {}, installs),
     ]
     was_read_only = github.read_only
     github.read_only = was_read_only or from_fork
@@ -146,7 +150,7 @@ def _stand_in_variables(github, variables, state_dir):
     }
 
 
-def _local_repositories(workflow_text, home, actions):
+def _local_repositories(workflow_text, home, actions, installs):
     """Map each action in use to its folder, at whichever tag or SHA it is pinned."""
     folders = {f"actions/{folder.name}": folder for folder in STAND_INS.iterdir()} | actions
     options, texts = set(), [workflow_text]
@@ -156,6 +160,8 @@ def _local_repositories(workflow_text, home, actions):
         ):
             if name == ACTION and name not in folders:
                 folders[name] = copy_project(home / "project")
+                if not installs:
+                    (folders[name] / "install.sh").write_text(BORROW_PYTHON)
             assert name in folders, f"{name} has no stand-in; pass one in `actions`"
             folder = Path(folders[name]).resolve()
             option = f"--local-repository={name}@{ref}={folder}"
