@@ -12,9 +12,8 @@ from skillcomply.agents.dialogue import MAIN, Dialogue, Issued
 from skillcomply.errors import MeasurementError
 from skillcomply.traces.calls import Call
 from skillcomply.traces.formats.codex_results import result_of
-from skillcomply.traces.jsonlines import Record, mapping, parse_or_none
+from skillcomply.traces.jsonlines import Record, mapping, parse_or_none, text_of
 from skillcomply.traces.model import Trace
-from skillcomply.traces.reader import text_of
 from skillcomply.traces.times import moment
 
 _SCRIPTS = ("exec", "wait")  # the second lets a script run on

@@ -9,7 +9,8 @@ from skillcomply.bench.task import Task
 from skillcomply.config import Settings
 from skillcomply.pages.bench import render_bench
 from skillcomply.pages.report import render_page
-from skillcomply.pipeline.measure import Options, measure
+from skillcomply.pipeline.measure import measure
+from skillcomply.pipeline.options import Options
 from skillcomply.runs.folder import HTML, RunFolder, load_json
 from skillcomply.runs.model import Run
 from skillcomply.verdicts.assess import assess

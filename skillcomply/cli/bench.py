@@ -28,7 +28,7 @@ from skillcomply.errors import InputError
 from skillcomply.llm.endpoint import Endpoints
 from skillcomply.llm.prices import Price
 from skillcomply.pages.bench import render_bench, render_chain
-from skillcomply.pipeline.measure import Options
+from skillcomply.pipeline.options import Options
 from skillcomply.runs.cache import Cache
 from skillcomply.runs.folder import HTML, RunFolder, load_json
 from skillcomply.simulator.server import SimulatedModel

@@ -12,7 +12,8 @@ from skillcomply.errors import EXIT_GATE_FAILED, EXIT_PASSED
 from skillcomply.llm.endpoint import Endpoints
 from skillcomply.pages.publish import publish
 from skillcomply.pipeline.agenda.comparison import Comparison
-from skillcomply.pipeline.measure import Options, measure
+from skillcomply.pipeline.measure import measure
+from skillcomply.pipeline.options import Options
 from skillcomply.report.publish import Reports
 from skillcomply.runs.cache import Cache
 from skillcomply.runs.folder import COMMENT, HTML

@@ -19,8 +19,8 @@ from skillcomply.pipeline.agenda.comparison import Comparison
 from skillcomply.pipeline.agenda.standing import agenda_for
 from skillcomply.pipeline.agenda.subjects import Agenda
 from skillcomply.pipeline.estimate import estimate
-from skillcomply.pipeline.measure import Options, measure
-from skillcomply.pipeline.measuring.rounds import Rerun
+from skillcomply.pipeline.measure import measure
+from skillcomply.pipeline.options import Options, Rerun
 from skillcomply.report import wording
 from skillcomply.report.publish import Reports
 from skillcomply.report.timeline import columns

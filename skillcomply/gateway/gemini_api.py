@@ -19,8 +19,7 @@ from skillcomply.gateway.dialect import (
 )
 from skillcomply.llm.endpoint import error_message
 from skillcomply.loopback import Exchange
-from skillcomply.traces.jsonlines import mapping, mappings
-from skillcomply.traces.reader import text_of
+from skillcomply.traces.jsonlines import mapping, mappings, text_of
 
 _PATH = re.compile(
     r"/v1beta/models/(?P<model>[^?]+):"

@@ -19,8 +19,7 @@ from skillcomply.gateway.dialect import (
 from skillcomply.llm.endpoint import error_message
 from skillcomply.loopback import Exchange
 from skillcomply.traces.calls import arguments_in
-from skillcomply.traces.jsonlines import mapping, mappings, parse_or_none
-from skillcomply.traces.reader import text_of
+from skillcomply.traces.jsonlines import mapping, mappings, parse_or_none, text_of
 
 # These reach what the account has stored, or go on after the trial has ended.
 _SERVER_SIDE_KEYS = ("previous_response_id", "conversation", "prompt", "background")

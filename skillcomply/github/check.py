@@ -17,7 +17,7 @@ from skillcomply.github.status import CommitStatus, last_verdict, state_for, tol
 from skillcomply.pipeline.agenda.comparison import Comparison
 from skillcomply.pipeline.agenda.subjects import Agenda
 from skillcomply.pipeline.measure import measure
-from skillcomply.pipeline.measuring.rounds import Rerun
+from skillcomply.pipeline.options import Rerun
 from skillcomply.pipeline.shards import has_lost_targets
 from skillcomply.report import markup, wording
 from skillcomply.report.publish import Reports

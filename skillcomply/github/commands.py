@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import NoReturn
 
 from skillcomply.errors import InputError
-from skillcomply.pipeline.measuring.rounds import Rerun
+from skillcomply.pipeline.options import Rerun
 from skillcomply.text import one_line
 
 HELP = """\

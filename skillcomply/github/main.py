@@ -24,7 +24,7 @@ from skillcomply.github.runner_io import annotate
 from skillcomply.github.shards import follow_plan, save_killed_shard
 from skillcomply.github.status import settle_what_is_owed
 from skillcomply.interrupts import interruptible
-from skillcomply.pipeline.measuring.rounds import Rerun
+from skillcomply.pipeline.options import Rerun
 
 
 def _on_pull_request(job: Job) -> int:

@@ -8,7 +8,7 @@ from skillcomply.github.runner_io import annotate, annotate_regressions, set_out
 from skillcomply.github.site import watches_for_drift
 from skillcomply.pages.publish import publish
 from skillcomply.pipeline.agenda.subjects import Agenda
-from skillcomply.pipeline.measure import Options
+from skillcomply.pipeline.options import Options
 from skillcomply.report.publish import Reports
 from skillcomply.report.terminal import render_terminal
 from skillcomply.runs.folder import HTML, JUNIT, RESULT

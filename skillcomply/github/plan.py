@@ -12,7 +12,7 @@ from skillcomply.github.api import Pull
 from skillcomply.github.job import Job
 from skillcomply.github.runner_io import set_outputs
 from skillcomply.pipeline.agenda.subjects import Agenda
-from skillcomply.pipeline.measuring.rounds import Rerun
+from skillcomply.pipeline.options import Rerun
 from skillcomply.pipeline.shards import deal, open_targets
 from skillcomply.report.wording import dollars
 from skillcomply.text import count

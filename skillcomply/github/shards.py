@@ -20,7 +20,8 @@ from skillcomply.github.measuring import job_options, keep_trials
 from skillcomply.github.plan import Plan
 from skillcomply.github.runner_io import annotate, set_outputs
 from skillcomply.pipeline.agenda.subjects import Agenda
-from skillcomply.pipeline.measure import Options, measure
+from skillcomply.pipeline.measure import measure
+from skillcomply.pipeline.options import Options
 from skillcomply.pipeline.shards import merge, part_of, require_same_run
 from skillcomply.report.terminal import render_terminal
 from skillcomply.runs.folder import RunFolder

@@ -12,14 +12,12 @@ from skillcomply.grading.rules.counts import conformity_points, count_points, cy
 from skillcomply.grading.rules.findings import Finding, Point, dimension_scores, gather
 from skillcomply.grading.rules.occasions import Occasion, depends_on_scenario, occasions, why_none
 from skillcomply.grading.rules.placing import Placer, Placing
-from skillcomply.grading.rules.placing import Status as Status
 from skillcomply.grading.rules.record import Record
 from skillcomply.grading.rules.results import result_points
 from skillcomply.grading.rules.turns import UnknownTurnsError, turn_points
 from skillcomply.grading.rules.waiting import unreached_steps
+from skillcomply.grading.statuses import UNSCORED, Status
 from skillcomply.traces.model import Position, Trace
-
-UNSCORED = ("skipped", "unreached")
 
 _WAITING = "the agent was waiting, and the replies had run out"
 _STATUS_BY_KEY: dict[str, Status] = {

@@ -7,7 +7,7 @@ from statistics import fmean
 from skillcomply.errors import InputError
 from skillcomply.exam.model import Exam, Step
 from skillcomply.frozen import Frozen
-from skillcomply.grading.order import UNSCORED
+from skillcomply.grading.statuses import UNSCORED
 from skillcomply.hooks.guards import UnhookableError, guards_for
 from skillcomply.hooks.rules import Guard, Rules, about_to
 from skillcomply.runs.model import Case, Graded, Paper, Run

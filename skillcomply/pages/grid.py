@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from skillcomply.gate import interval
 from skillcomply.gate.evidence import SIDES, Side
-from skillcomply.grading.order import UNSCORED, StepGrade
+from skillcomply.grading.order import StepGrade
+from skillcomply.grading.statuses import UNSCORED
 from skillcomply.runs.model import Graded, Paper
 
 _WIDEST = 32  # trials that fit in one table

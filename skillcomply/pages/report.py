@@ -3,10 +3,8 @@
 from html import escape
 
 from skillcomply.errors import EXIT_BAD_INPUT, EXIT_GATE_FAILED, EXIT_PASSED
-from skillcomply.pages import calls, grid, looks
+from skillcomply.pages import looks
 from skillcomply.pages.frame import frame, shown
-from skillcomply.pages.lines import marked_text
-from skillcomply.pages.parting import find_parting
 from skillcomply.report import wording
 from skillcomply.report.markdown import rarely_followed
 from skillcomply.runs.folder import trial_path
@@ -57,6 +55,9 @@ def _text(words: str) -> str:
 
 
 def _targets(run: Run, result: Result) -> str:
+    from skillcomply.pages import calls, grid
+    from skillcomply.pages.lines import marked_text
+    from skillcomply.pages.parting import find_parting
     from skillcomply.pages.render import render
 
     number = calls.number_shown(run)

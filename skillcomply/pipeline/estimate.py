@@ -7,7 +7,7 @@ from skillcomply.frozen import Frozen
 from skillcomply.gate.evidence import LEVELS
 from skillcomply.llm.prices import cost, price_of
 from skillcomply.pipeline.agenda.subjects import Subject
-from skillcomply.pipeline.measuring.rounds import USUAL_TRIALS
+from skillcomply.pipeline.options import USUAL_TRIALS
 
 # A usual trial, chosen to match real runs of Claude Code with Haiku 5.5: 50 seconds and a cent.
 TRIAL_SECONDS, _TRIAL_REQUESTS = 50, 10

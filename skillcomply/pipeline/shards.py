@@ -8,9 +8,8 @@ from pathlib import Path
 from skillcomply.errors import InputError
 from skillcomply.pipeline.agenda.subjects import Agenda, Subject
 from skillcomply.pipeline.estimate import estimate
-from skillcomply.pipeline.measure import INTERRUPTED
 from skillcomply.runs.folder import RunFolder
-from skillcomply.runs.model import Case, Manifest, Run, Shard
+from skillcomply.runs.model import INTERRUPTED, Case, Manifest, Run, Shard
 
 _LOST = "left no result. Run it again."
 _LEAST_DOLLARS = 0.001  # so that a free model's targets are spread as well

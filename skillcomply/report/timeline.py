@@ -1,11 +1,14 @@
 """A trial, call by call, as plain text."""
 
 from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
 
 from skillcomply.grading.labels import Labels
-from skillcomply.grading.order import Grade
 from skillcomply.text import one_line
 from skillcomply.traces.model import Event, Trace
+
+if TYPE_CHECKING:
+    from skillcomply.grading.order import Grade
 
 
 def columns(rows: Iterable[Sequence[str]], indent: str = "") -> str:
@@ -42,7 +45,7 @@ def _arrow(steps: list[str]) -> str:
     return f"← {one_line(', '.join(steps), 120)}" if steps else ""
 
 
-def step_statuses(grade: Grade, indent: str = "") -> str:
+def step_statuses(grade: "Grade", indent: str = "") -> str:
     rows = []
     for step in grade.steps:
         events = ", ".join(map(str, (step.evidence or step.seen)[:8]))

@@ -12,10 +12,8 @@ from skillcomply.errors import InputError
 from skillcomply.exam.model import Exam
 from skillcomply.exam.pins import parse_exam
 from skillcomply.frozen import explain
-from skillcomply.grading.by_model.judge import Quotes
-from skillcomply.grading.by_model.quoting import still_standing
+from skillcomply.grading.by_model.quoting import Quotes, still_standing
 from skillcomply.grading.labels import read_labels
-from skillcomply.grading.order import grade
 from skillcomply.runs.files import write_text
 from skillcomply.runs.model import FORMAT, Case, Graded, Manifest, Paper, Run, Texts
 from skillcomply.text import decode, read_file
@@ -126,6 +124,8 @@ def load_facts(folder: Path) -> Trial:
 
 
 def _load_trial(folder: Path, exam: Exam) -> Graded:
+    from skillcomply.grading.order import grade  # a run with no trial needs no grader
+
     trial = load_facts(folder)
     if trial.problem:
         return Graded(trial)

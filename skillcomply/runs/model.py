@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from pydantic import Field
 
@@ -11,14 +11,17 @@ from skillcomply.exam.model import Exam
 from skillcomply.frozen import Frozen
 from skillcomply.gate.evidence import SIDES, Evidence, Observation, Rules, Side
 from skillcomply.gate.misfires import Firing
-from skillcomply.grading.by_model.judge import Quotes
+from skillcomply.grading.by_model.quoting import Quotes
 from skillcomply.grading.labels import Labels
-from skillcomply.grading.order import Grade
 from skillcomply.targets.model import ChangeKind, Kind
 from skillcomply.traces.model import Trace
 from skillcomply.trials.model import Trial
 
+if TYPE_CHECKING:
+    from skillcomply.grading.order import Grade
+
 FORMAT = 1
+INTERRUPTED = "The run was interrupted. Its finished trials are kept; run it again to go on."
 
 # From the one that stands highest.
 Verdict = Literal[
@@ -139,6 +142,10 @@ class Manifest(Frozen):
     dollars: float = 0
     seconds: float = 0
 
+    def is_open(self, case: Case) -> bool:
+        """Whether this run is to give it trials."""
+        return not case.ruling and self.is_own(case)
+
     def is_own(self, case: Case) -> bool:
         """As against another shard's."""
         return not self.shard or self.shard.holds(case)
@@ -151,7 +158,7 @@ class Graded:
     trial: Trial
     trace: Trace | None = None
     labels: Labels = field(default_factory=dict)
-    grade: Grade | None = None
+    grade: "Grade | None" = None
     quotes: Quotes = field(default_factory=dict)
 
     @property

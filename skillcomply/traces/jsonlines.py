@@ -6,7 +6,7 @@ from typing import Any
 
 from pydantic_core import from_json
 
-from skillcomply.text import decode
+from skillcomply.text import decode, whole_characters
 from skillcomply.traces import limits
 
 # Its closing quote is optional, so that no pattern built on it can fail and start over.
@@ -59,3 +59,10 @@ def mapping(value: Any) -> Record:
 
 def mappings(value: Any) -> list[Record]:
     return [each for each in value if isinstance(each, dict)] if isinstance(value, list) else []
+
+
+def text_of(content: Any) -> str:
+    """Of a string, or of a list of blocks."""
+    if isinstance(content, str):
+        return content if content.isascii() else whole_characters(content)
+    return "\n".join(text_of(block["text"]) for block in mappings(content) if "text" in block)

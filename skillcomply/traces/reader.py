@@ -6,11 +6,11 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from pathlib import Path
 from typing import Any, ClassVar
 
-from skillcomply.text import one_line, whole_characters
+from skillcomply.text import one_line
 from skillcomply.traces import limits
 from skillcomply.traces.calls import Call, Words
 from skillcomply.traces.events import to_events
-from skillcomply.traces.jsonlines import Record, mappings
+from skillcomply.traces.jsonlines import Record, text_of
 from skillcomply.traces.model import Limit, Trace
 from skillcomply.traces.packing import pack
 from skillcomply.traces.subagents import Branch, interleave
@@ -156,13 +156,6 @@ class Reader(ABC):
     def pass_over(self, kind: Any, things: str) -> None:
         if len(self._unknown) < _MOST_UNKNOWN_KINDS:
             self._unknown.add(f"{one_line(text_of(str(kind)[:100]), 40)!r} {things}")
-
-
-def text_of(content: Any) -> str:
-    """Of a string, or of a list of blocks."""
-    if isinstance(content, str):
-        return content if content.isascii() else whole_characters(content)
-    return "\n".join(text_of(block["text"]) for block in mappings(content) if "text" in block)
 
 
 def names_in(value: Any) -> tuple[str, ...]:

@@ -8,7 +8,6 @@ from skillcomply.exam.outcomes import OutcomeResult
 from skillcomply.frozen import Frozen
 from skillcomply.gate.evidence import Side
 from skillcomply.traces.model import Trace
-from skillcomply.traces.read import read_trace
 
 NEVER_OFFERED = "the target was installed, but the agent never offered it to the model"
 
@@ -41,6 +40,8 @@ class Recording(Frozen):
     files: Written | None = None  # the text files that it wrote, if they could be read
 
     def read(self) -> Trace:
+        from skillcomply.traces.read import read_trace  # a run with no trial needs no reader
+
         return read_trace(self.stream.encode(), self.trial.timed_out)
 
     def with_trial(self, **changes: object) -> "Recording":

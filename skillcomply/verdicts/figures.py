@@ -7,7 +7,7 @@ from skillcomply.exam.demands import DIMENSIONS, Dimension
 from skillcomply.exam.model import Exam, Step
 from skillcomply.exam.outcomes import Outcome
 from skillcomply.gate.evidence import Side
-from skillcomply.grading.order import UNSCORED
+from skillcomply.grading.statuses import UNSCORED
 from skillcomply.runs.model import Graded, Paper, Setup, near_miss_prompts
 from skillcomply.text import commonest
 from skillcomply.verdicts.result import (

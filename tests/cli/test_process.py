@@ -6,8 +6,8 @@ import shutil
 import signal
 import subprocess
 import sys
-import zipfile
 import threading
+import zipfile
 
 import pytest
 

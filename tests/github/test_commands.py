@@ -2,7 +2,7 @@ import pytest
 
 from skillcomply.errors import InputError
 from skillcomply.github.commands import Command, is_command, parse_command
-from skillcomply.pipeline.measuring.rounds import Rerun
+from skillcomply.pipeline.options import Rerun
 from tests.rig import events
 from tests.rig.state import DEPENDABOT
 from tests.support.samples import REWORDED_RULE, RULE, WEAKENED_RULE, pinned_rule

@@ -1,4 +1,6 @@
+import os
 import subprocess
+import sys
 
 import pytest
 
@@ -21,6 +23,15 @@ def test_no_changed_target_passes_with_no_comment_and_no_key(project, action, hu
     ended = action.push(anthropic_api_key="")
     assert (ended.code, action.states, hub.comments) == (0, ["pending", "success"], [])
     assert ended.outputs.keys().isdisjoint({"save_cache", "evidence_name", "report_name"})
+
+
+def test_no_changed_target_imports_no_library_of_docker_a_model_or_the_grader(project, action, hub):
+    project.pull_request(pinned_rule(), {"README.md": "x"})
+    _, environment = action.prepare("pull_request", events.pull_request(hub, 1))
+    script = "import sys, skillcomply.github.main as action; print(action.main([]), *sys.modules)"
+    said = subprocess.check_output([sys.executable, "-c", script], env=os.environ | environment)
+    heavy = {"docker", "anthropic", "httpx2", "jinja2", "tree_sitter"}
+    assert (heavy & set(said.decode().split()), action.states) == (set(), ["pending", "success"])
 
 
 @pytest.mark.parametrize("hub", ["", "/api/v3"], indirect=True)

@@ -10,7 +10,7 @@ import pytest
 
 from skillcomply import redaction
 from skillcomply.config import Policy
-from skillcomply.grading.order import Status
+from skillcomply.grading.statuses import Status
 from skillcomply.pages import looks
 from skillcomply.pages.calls import MOST_CALLS
 from skillcomply.pages.guessing import Guesser

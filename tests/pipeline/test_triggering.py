@@ -6,7 +6,8 @@ import pytest
 
 from skillcomply.cli import measure as measure_command
 from skillcomply.pipeline import measure
-from skillcomply.pipeline.measuring.rounds import Rerun, Rounds
+from skillcomply.pipeline.measuring.rounds import Rounds
+from skillcomply.pipeline.options import Rerun
 from skillcomply.verdicts.decide import Decision
 from tests.support.project import cli, steps_of
 from tests.support.samples import CHANGELOG_RULE, SKILL_PATH, pin, pin_of, pinned_rule, skill

@@ -18,7 +18,7 @@ from skillcomply.llm.meter import Stopped
 from skillcomply.llm.pace import MOST_JOBS
 from skillcomply.pages.bench import render_chain
 from skillcomply.pipeline.clients import Clients
-from skillcomply.pipeline.measure import Options
+from skillcomply.pipeline.options import Options
 from skillcomply.runs.folder import HTML, RunFolder, slug
 from skillcomply.verdicts.chain import CHAIN, ChainResult, ChainStep
 

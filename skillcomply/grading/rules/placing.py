@@ -1,24 +1,12 @@
 """Rules 1 to 7 of docs/grading.md: whether a step was done in its place, on one occasion."""
 
 from dataclasses import dataclass, field
-from typing import Literal
 
 from skillcomply.exam.model import Step
 from skillcomply.grading.rules.occasions import Occasion
 from skillcomply.grading.rules.record import Record
+from skillcomply.grading.statuses import Status
 from skillcomply.traces.model import Position
-
-Status = Literal[
-    "passed",
-    "missing",
-    "incomplete",
-    "out_of_order",
-    "blocked",
-    "flawed",
-    "violated",
-    "skipped",
-    "unreached",
-]
 
 
 @dataclass(frozen=True)

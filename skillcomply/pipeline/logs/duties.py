@@ -3,8 +3,9 @@
 import re
 
 from skillcomply.exam.model import Exam, Step
-from skillcomply.grading.order import UNSCORED, Grade, StepGrade
+from skillcomply.grading.order import Grade, StepGrade
 from skillcomply.grading.rules.findings import dimension_scores
+from skillcomply.grading.statuses import UNSCORED
 from skillcomply.pipeline.logs.relevance import Stretch
 from skillcomply.traces.model import Trace
 

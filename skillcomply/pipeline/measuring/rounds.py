@@ -1,7 +1,6 @@
 """Adds rounds of trials to one target until its gate stops."""
 
 from collections import Counter
-from dataclasses import dataclass
 from statistics import mode
 
 from skillcomply.console import progress
@@ -9,24 +8,12 @@ from skillcomply.gate import sequential
 from skillcomply.llm.meter import Stopped
 from skillcomply.pipeline.clients import Clients
 from skillcomply.pipeline.measuring.sessions import Seat, Session
+from skillcomply.pipeline.options import USUAL_TRIALS, Rerun
 from skillcomply.runs.model import Manifest
 from skillcomply.text import count
 from skillcomply.verdicts.decide import decide, no_longer_loads, why_no_score
 
-USUAL_TRIALS = 3  # for each scenario and side, where no gate chooses
 _MOST_FRUITLESS_ROUNDS = 2
-
-
-@dataclass(frozen=True)
-class Rerun:
-    """A request for more trials than the gate needs."""
-
-    path: str | None = None
-    scenario: str | None = None
-    trials: int | None = None
-
-    def names(self, target: str) -> bool:
-        return self.path is None or f"{target}/".startswith(f"{self.path}/")
 
 
 class Rounds:

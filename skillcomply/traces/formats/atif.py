@@ -11,10 +11,10 @@ from skillcomply.traces.formats.claude_messages import end_call
 from skillcomply.traces.formats.code_mode import calls_in
 from skillcomply.traces.formats.codex_results import result_of
 from skillcomply.traces.formats.codex_scripts import Script, unseen_calls
-from skillcomply.traces.jsonlines import Record, mapping, mappings
+from skillcomply.traces.jsonlines import Record, mapping, mappings, text_of
 from skillcomply.traces.model import Trace
 from skillcomply.traces.packing import pack
-from skillcomply.traces.reader import Reader, names_in, text_of
+from skillcomply.traces.reader import Reader, names_in
 from skillcomply.traces.subagents import Branch, interleave
 
 OURS = "skillcomply"  # the key in each `extra` for what ATIF has no field for

@@ -6,8 +6,8 @@ from typing import Any
 from skillcomply.text import one_line
 from skillcomply.traces.calls import Call
 from skillcomply.traces.canned import canned_result
-from skillcomply.traces.jsonlines import Record, mapping, mappings
-from skillcomply.traces.reader import Reader, text_of
+from skillcomply.traces.jsonlines import Record, mapping, mappings, text_of
+from skillcomply.traces.reader import Reader
 
 _SILENT_BLOCKS = ("text", "thinking", "redacted_thinking")
 _REFUSAL = re.compile(

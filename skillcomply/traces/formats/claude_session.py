@@ -8,9 +8,9 @@ from pathlib import Path
 from skillcomply.text import one_line
 from skillcomply.traces.calls import Call
 from skillcomply.traces.formats.claude_messages import ClaudeReader
-from skillcomply.traces.jsonlines import Record, mapping, mappings, parse
+from skillcomply.traces.jsonlines import Record, mapping, mappings, parse, text_of
 from skillcomply.traces.model import Trace
-from skillcomply.traces.reader import Opening, Reader, ended_in, names_in, text_of
+from skillcomply.traces.reader import Opening, Reader, ended_in, names_in
 
 SUBAGENTS = "subagents"  # the folder, within one named as the session's log is
 

@@ -3,9 +3,9 @@
 from skillcomply.text import one_line
 from skillcomply.traces.calls import Call
 from skillcomply.traces.formats.claude_messages import ClaudeReader
-from skillcomply.traces.jsonlines import Record, mapping, mappings
+from skillcomply.traces.jsonlines import Record, mapping, mappings, text_of
 from skillcomply.traces.model import Trace
-from skillcomply.traces.reader import NO_ENDING, ended_in, names_in, text_of
+from skillcomply.traces.reader import NO_ENDING, ended_in, names_in
 
 
 class ClaudeStream(ClaudeReader):

@@ -3,8 +3,7 @@
 import re
 from typing import Any, NamedTuple
 
-from skillcomply.traces.jsonlines import mapping, parse_or_none
-from skillcomply.traces.reader import text_of
+from skillcomply.traces.jsonlines import mapping, parse_or_none, text_of
 
 _HEADER = re.compile(
     r"(?:(?:Chunk ID|Wall time|Process|Exit code|Original token|Total output|Script)\b.*\n){1,6}"

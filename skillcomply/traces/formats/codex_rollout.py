@@ -10,10 +10,10 @@ from skillcomply.traces.calls import Call, arguments_in
 from skillcomply.traces.formats.code_mode import calls_in
 from skillcomply.traces.formats.codex_results import Result, result_of
 from skillcomply.traces.formats.codex_scripts import Script, call_seen, unseen_calls
-from skillcomply.traces.jsonlines import Record, mapping, mappings, parse_or_none
+from skillcomply.traces.jsonlines import Record, mapping, mappings, parse_or_none, text_of
 from skillcomply.traces.model import Trace
 from skillcomply.traces.packing import Packed, pack, unpack
-from skillcomply.traces.reader import Opening, Reader, ended_in, text_of
+from skillcomply.traces.reader import Opening, Reader, ended_in
 
 _KINDS = ("session_meta", "response_item", "event_msg", "turn_context")
 _CALLS = ("function_call", "custom_tool_call", "local_shell_call", "web_search_call")

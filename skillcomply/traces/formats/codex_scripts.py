@@ -9,9 +9,8 @@ from skillcomply.traces import tools
 from skillcomply.traces.calls import Call
 from skillcomply.traces.formats.code_mode import Spelt
 from skillcomply.traces.formats.codex_results import Result, result_of
-from skillcomply.traces.jsonlines import Record, mapping, mappings
+from skillcomply.traces.jsonlines import Record, mapping, mappings, text_of
 from skillcomply.traces.patches import changes_in
-from skillcomply.traces.reader import text_of
 
 _ADDED_LINE = re.compile(r"^\+(?!\+\+ )(.*\n?)", re.MULTILINE)
 _ERROR = "Script error:\n"

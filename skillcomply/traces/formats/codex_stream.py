@@ -3,8 +3,8 @@
 import json
 
 from skillcomply.traces.calls import Call, arguments_in
-from skillcomply.traces.jsonlines import Record, mapping
-from skillcomply.traces.reader import NO_ENDING, Reader, ended_in, text_of
+from skillcomply.traces.jsonlines import Record, mapping, text_of
+from skillcomply.traces.reader import NO_ENDING, Reader, ended_in
 
 _KINDS = ("thread.started", "turn.started", "turn.completed", "turn.failed")
 _ITEMS = ("item.started", "item.completed")

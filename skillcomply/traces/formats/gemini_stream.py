@@ -4,9 +4,9 @@ import re
 
 from skillcomply.traces import tools
 from skillcomply.traces.calls import Call
-from skillcomply.traces.jsonlines import Record, mapping
+from skillcomply.traces.jsonlines import Record, mapping, text_of
 from skillcomply.traces.model import Trace
-from skillcomply.traces.reader import NO_ENDING, Reader, ended_in, text_of
+from skillcomply.traces.reader import NO_ENDING, Reader, ended_in
 
 _EXIT = re.compile(r"Command (exited with code: [1-9]|terminated by signal|was .*cancelled)")
 _REFUSALS = ("policy_violation", "tool_not_registered")

@@ -4,10 +4,10 @@ import re
 
 from skillcomply.traces import limits
 from skillcomply.traces.calls import Call, Words
-from skillcomply.traces.jsonlines import Record, mapping
+from skillcomply.traces.jsonlines import Record, mapping, text_of
 from skillcomply.traces.model import Trace
 from skillcomply.traces.packing import pack
-from skillcomply.traces.reader import NO_ENDING, Reader, ended_in, text_of
+from skillcomply.traces.reader import NO_ENDING, Reader, ended_in
 
 _KINDS = ("step_start", "step_finish", "text", "tool_use", "reasoning", "error")
 _REFUSAL = re.compile(r"(Error: )?The user (rejected permission|has specified a rule)")

@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from typing import Any
 
 from skillcomply.traces.calls import Call, Words
-from skillcomply.traces.jsonlines import Record, mapping
+from skillcomply.traces.jsonlines import Record, mapping, text_of
 from skillcomply.traces.packing import pack, unpack
-from skillcomply.traces.reader import NO_ENDING, Reader, names_in, text_of
+from skillcomply.traces.reader import NO_ENDING, Reader, names_in
 
 _START, _CALL, _WORDS, _END = (f"trial.{kind}" for kind in ("start", "call", "words", "end"))
 
