@@ -8,8 +8,10 @@ import subprocess
 import sys
 import threading
 import zipfile
+from pathlib import Path
 
 import pytest
+import yaml
 
 from skillcomply.sandbox.containers import RUN_LABEL, connect
 from tests.rig.act import copy_project
@@ -65,6 +67,9 @@ def test_the_demo_runs_from_a_copy_installed_from_git_and_a_wheel_holds_the_same
 
     copy, programs = copy_project(tmp_path / "copy"), tmp_path / "venv/bin"
     run(sys.executable, "-m", "venv", "venv")
+    # The libraries are borrowed, to save their download. test_act.py installs the declared ones.
+    packages = next(programs.parent.glob("lib/*/site-packages"))
+    (packages / "borrowed.pth").write_text(str(Path(yaml.__file__).parents[1]))
     identity = ["-c", "user.name=alice", "-c", "user.email=alice@example.com"]
     for arguments in (["init", "-q"], ["add", "-A"], [*identity, "commit", "-qm", "All"]):
         run("git", *arguments, cwd=copy)
@@ -74,6 +79,9 @@ def test_the_demo_runs_from_a_copy_installed_from_git_and_a_wheel_holds_the_same
     in_wheel = set(zipfile.ZipFile(next(tmp_path.glob("*.whl"))).namelist())
     assert set(run("git", "ls-files", "skillcomply", cwd=copy).split()) < in_wheel
     shutil.rmtree(copy)
+    assert run(programs / "python", "-c", "import skillcomply as s; print(s.__file__)").startswith(
+        str(packages)
+    )
     assert json.loads(run(programs / "skillcomply", "demo", "--json"))["verdict"] == "regressed"
     tag = "from skillcomply.sandbox.image import image_tag; print(image_tag())"
     assert run(programs / "python", "-c", tag) == run(sys.executable, "-c", tag)

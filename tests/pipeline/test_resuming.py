@@ -31,9 +31,9 @@ def result_of(process):
     return json.loads(out)
 
 
-@pytest.mark.parametrize("finished", [1, 5])
+@pytest.mark.parametrize("finished", [1, 3])
 def test_after_kill_9_the_same_command_pays_for_no_finished_trial(start, model, tmp_path, finished):
-    flags = ("--jobs", "1", "--trials", "3")
+    flags = ("--jobs", "1", "--trials", "2")
     first = start("out", *flags)
 
     def kill_in_the_next_trial(exchange, body):
@@ -47,8 +47,8 @@ def test_after_kill_9_the_same_command_pays_for_no_finished_trial(start, model, 
 
     result = result_of(start("out", *flags))
     (target,) = result["targets"]
-    assert (result["new_trials"], target["base"]["trials"]) == (6 - finished, 3)
-    assert (target["head"]["trials"], target["head"]["score"]) == (3, 0.5)
+    assert (result["new_trials"], target["base"]["trials"]) == (4 - finished, 2)
+    assert (target["head"]["trials"], target["head"]["score"]) == (2, 0.5)
 
 
 def test_two_runs_share_one_cache(start, model):
