@@ -61,6 +61,7 @@ def test_the_seed_alone_decides_the_input(folder):
     assert first.facts == other.facts
 
 
+@pytest.mark.slow
 def test_check_needs_no_key_agent_or_docker(monkeypatch):
     monkeypatch.setattr("skillcomply.agents.claude_code.find_spec", None)
     finished = cli("bench", "check", "notice-board", "--json")

@@ -47,6 +47,7 @@ def test_each_round_climbs_one_level_and_cascades_to_the_first():
     assert legs == [(1, 2), (2, 1), (2, 3), (3, 2), (2, 1), (3, 4), (4, 3), (3, 2), (2, 1)]
 
 
+@pytest.mark.slow
 def test_it_stops_at_the_very_step_where_the_model_slips(project):
     finished = cli("bench", "chain", "--model", "simulated-slips-at-4", "--out", project.out)
     result = json.loads((project.out / "chain.json").read_text())

@@ -28,6 +28,7 @@ COMMAND = [sys.executable, "-m", "skillcomply"]
         pytest.param("docker", signal.SIGTERM, marks=pytest.mark.docker),
     ],
 )
+@pytest.mark.slow
 def test_an_interrupt_keeps_the_finished_trials_and_leaves_nothing(
     project, model, tmp_path, sandbox, number
 ):

@@ -16,6 +16,7 @@ def follow(action, planned, event, **inputs):
     return action.on(*event, run_id=planned.run.id, plan=plan, **inputs)
 
 
+@pytest.mark.slow
 def test_a_lost_or_damaged_shard_is_named_and_the_rest_is_reported(project, action, hub):
     edit_three_rules(project, "trials: 1")
     event = "pull_request", events.pull_request(hub, 1, "synchronize")

@@ -28,6 +28,7 @@ def test_another_agent_by_flag_does_not_get_the_files_claude_model():
     assert (agent, model.partition("-")[0]) == ("gemini", "gemini")
 
 
+@pytest.mark.slow
 def test_two_models_sit_one_exam_and_get_a_column_each(project, model):
     project.pull_request({"CLAUDE.md": RULE}, {"CLAUDE.md": WEAKENED_RULE})
     done = project.diff("--model", "one", "--model", "two", "--trials", 1, "--no-cache")

@@ -66,6 +66,7 @@ def test_a_damaged_entry_is_run_again(project, model):
     assert (done.json["new_trials"], done.target["head"]["trials"]) == (1, 2)
 
 
+@pytest.mark.slow
 def test_a_baseline_serves_as_base_until_the_model_drifts(project, model):
     project.commit(pinned_rule())
     project.run("CLAUDE.md", "--trials", 6)
@@ -101,6 +102,7 @@ def test_a_broken_trial_is_replaced_and_never_cached(project, model):
     assert project.run("CLAUDE.md", "--trials", 1).target["head"]["not_measured"] == 0
 
 
+@pytest.mark.slow
 def test_a_lasting_fault_ends_the_run_with_no_score(project, model):
     project.pull_request(pinned_rule(), {"CLAUDE.md": REWORDED_RULE})
     model.fail(400)

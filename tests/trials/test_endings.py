@@ -42,6 +42,7 @@ def test_pitfall_18_files_land_where_they_are_declared_and_a_failed_fixture_is_n
 
 
 @pytest.mark.parametrize("how", [429, 529, "cut", "hang"])
+@pytest.mark.slow
 def test_a_passing_fault_loses_no_trial(model, monkeypatch, how):
     monkeypatch.setattr(server, "_SILENCE_SECONDS", 2.0)
     model.script = [bash("echo done")]

@@ -52,6 +52,7 @@ def follows_the_rule(recording):
         ),
     ],
 )
+@pytest.mark.slow
 def test_a_target_reaches_the_model_wherever_the_repository_keeps_it(
     project, model, path, files, level
 ):
