@@ -35,6 +35,7 @@ def grade(tmp_path, steps, *traces, labels=None):
     return cli("grade", "--exam", tmp_path / "exam.yml", *paths, *flags, "--json")
 
 
+@pytest.mark.slow
 def test_the_demo_catches_the_harmful_edit_and_passes_the_harmless_one(tmp_path):
     done = cli("demo", "--json", "--out", tmp_path)
     verdicts = {target["path"]: target["verdict"] for target in done.json["targets"]}

@@ -157,6 +157,7 @@ def test_passing_faults_end_in_one_comment_and_a_settled_status(failing, action,
     assert (action.states[-1], len(hub.comments), action.comment.edits) == ("failure", 1, 1)
 
 
+@pytest.mark.slow
 def test_the_models_passing_faults_end_in_a_verdict_with_every_trial(project, model, action, hub):
     project.pull_request(pinned_rule(), {"CLAUDE.md": REWORDED_RULE})
     faults = []

@@ -23,6 +23,7 @@ UNMATCHED = pin().replace(
 )
 
 
+@pytest.mark.slow
 def test_pitfall_8_a_second_run_has_the_same_exam_labels_and_trials_at_no_cost(project, model):
     text = skill("Say which tests you ran.")
     project.pull_request({"a/SKILL.md": text}, {"a/SKILL.md": text + "Thanks.\n"})
