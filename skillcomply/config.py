@@ -1,6 +1,5 @@
 """The settings in .skillcomply/config.yml. docs/settings.md describes each."""
 
-from collections.abc import Mapping
 from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field, ValidationError
@@ -106,10 +105,6 @@ class Settings(Policy):
         }
         own = {"agents": (column.agent,), "agent_models": (column.model,), "models": stand_ins}
         return self.model_copy(update=own)
-
-    def with_defaults(self, defaults: Mapping[str, Any]) -> "Settings":
-        unset = {key: value for key, value in defaults.items() if key not in self.model_fields_set}
-        return self.model_copy(update=unset)
 
     def policy_for(self, path: str) -> Policy:
         fields = self.model_dump(include=set(Policy.model_fields))

@@ -101,9 +101,6 @@ class Agent(Protocol):
     def lacks_target(self, stderr: str) -> bool:
         """Whether the agent refused to start because it did not find the target."""
 
-    def lists(self, version: Version, trace: Trace) -> bool:
-        """Whether the agent announced the target as available."""
-
     def why_unloaded(self, version: Version) -> str | None:
         """A fault of the file's own that may make the agent drop it."""
 

@@ -24,7 +24,6 @@ from skillcomply.llm.endpoint import Vendor
 from skillcomply.targets import convert
 from skillcomply.targets.companions import Company
 from skillcomply.targets.model import File, Version
-from skillcomply.traces.model import Trace
 
 # Root may not bypass permissions, so each tool is approved by name.
 _TOOLS_FOR_ROOT = "Bash,Write,Edit,Read,Glob,Grep,NotebookEdit,Skill,Agent,TodoWrite"
@@ -145,10 +144,6 @@ class ClaudeCode:
         if version.target.kind == "skill":
             names.append(claude_layout.skill_folder(version))
         return names + [f"{version.plugin}:{name}" for name in names if version.plugin]
-
-    def lists(self, version: Version, trace: Trace) -> bool:
-        listed = {"skill": trace.skills, "agent": trace.agents, "rule": ()}[version.target.kind]
-        return any(name in listed for name in self.names(version))
 
     def why_unloaded(self, version: Version) -> str | None:
         if b"\0" in version.parts[""].content:

@@ -18,7 +18,6 @@ from skillcomply.targets.faults import why_dropped
 from skillcomply.targets.formats import MEMORY_FILES
 from skillcomply.targets.model import File, Version
 from skillcomply.targets.trivia import EVALS
-from skillcomply.traces.model import Trace
 
 Files = dict[str, File]
 
@@ -163,10 +162,6 @@ class Guest(ABC):
 
     def lacks_target(self, stderr: str) -> bool:
         return False
-
-    def lists(self, version: Version, trace: Trace) -> bool:
-        listed = {"skill": trace.skills, "agent": trace.agents, "rule": ()}[version.target.kind]
-        return any(name in listed for name in self.names(version))
 
     def why_unloaded(self, version: Version) -> str | None:
         return why_dropped(version, self.name)

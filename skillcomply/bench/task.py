@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal, TypeVar, get_args
+from typing import Literal, TypeVar
 
 import jinja2
 
@@ -24,7 +24,6 @@ from skillcomply.text import decode, read_file
 from skillcomply.verdicts.bench import TaskFacts
 
 Complexity = Literal["smoke", "full"]
-COMPLEXITIES = get_args(Complexity)
 
 ABOUT, PROCESS, EXAM, CODE, WORKSPACE = "task.yml", "process.md", "exam.yml", "task.py", "workspace"
 NAME = re.compile(r"[a-z][a-z0-9]*([-_][a-z0-9]+)*")

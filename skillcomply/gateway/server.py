@@ -19,7 +19,7 @@ from skillcomply.gateway.messages_api import MessagesApi
 from skillcomply.gateway.record import OutOfTurns, Record
 from skillcomply.gateway.responses_api import ResponsesApi
 from skillcomply.llm.endpoint import Endpoint, Vendor, api_failure, error_message
-from skillcomply.llm.meter import Bill, Meter, Stopped
+from skillcomply.llm.meter import BYTES_PER_TOKEN, Bill, Meter, Stopped
 from skillcomply.loopback import Exchange, serve
 from skillcomply.redaction import redact
 from skillcomply.traces.jsonlines import mapping, parse_or_none
@@ -32,7 +32,6 @@ _DIALECTS: dict[Vendor, Dialect] = {
 _PASSED_ON = ("accept", "user-agent")
 _PASSED_BACK = ("retry-after", "retry-after-ms", "x-should-retry")
 _CONNECT_SECONDS, _SILENCE_SECONDS = 15.0, 180.0
-_BYTES_PER_TOKEN = 4
 
 
 @dataclass(frozen=True)
@@ -117,7 +116,7 @@ class Gateway:
                 if response.is_success and "event-stream" in kind:
                     self._pass_stream(response, exchange, reply)
                     if not reply.usage:  # cut before the vendor's count, yet paid for
-                        reply.usage["input_tokens"] = len(request.content) // _BYTES_PER_TOKEN
+                        reply.usage["input_tokens"] = len(request.content) // BYTES_PER_TOKEN
                     return None
                 text = redact(response.read().decode("utf-8", "replace"))
             finally:

@@ -14,12 +14,11 @@ from skillcomply.errors import MeasurementError
 from skillcomply.llm.asking import RETRIES, TIMEOUT_SECONDS
 from skillcomply.llm.chat_request import Form
 from skillcomply.llm.endpoint import Endpoint, api_failure, error_message
-from skillcomply.llm.meter import Meter, Stopped
+from skillcomply.llm.meter import BYTES_PER_TOKEN, Meter, Stopped
 from skillcomply.redaction import redact
 from skillcomply.text import sentence
 
 _FIRST_WAIT_SECONDS, _LONGEST_WAIT_SECONDS = 0.5, 60.0
-_BYTES_PER_TOKEN = 4
 _REFUSED_AS_WRITTEN = (400, 422, 501)
 _ABOUT_THE_FORM = re.compile(r"response_format|json_schema|grammar|system role", re.I)
 _THINKING = re.compile(r"\A\s*<think>.*?(</think>|\Z)", re.DOTALL)
@@ -54,10 +53,10 @@ class _Completion(BaseModel):
     def billed(self, sent: int) -> dict[str, int]:
         """Estimated where the server counts nothing, or the budget would not hold."""
         usage = self.usage or _Usage()
-        prompt = usage.prompt_tokens or sent // _BYTES_PER_TOKEN
+        prompt = usage.prompt_tokens or sent // BYTES_PER_TOKEN
         cached = (usage.prompt_tokens_details or {}).get("cached_tokens")
         cached = min(cached, prompt) if isinstance(cached, int) else 0
-        output = usage.completion_tokens or len(self.text) // _BYTES_PER_TOKEN
+        output = usage.completion_tokens or len(self.text) // BYTES_PER_TOKEN
         return {
             "input_tokens": prompt - cached,
             "cache_read_input_tokens": cached,

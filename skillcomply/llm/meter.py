@@ -11,7 +11,7 @@ from skillcomply.errors import MeasurementError
 from skillcomply.llm.pace import Pace
 from skillcomply.llm.prices import Price, cost, price_of
 
-_BYTES_PER_TOKEN = 4
+BYTES_PER_TOKEN = 4
 _USUAL_OUTPUT_TOKENS = 1000
 
 
@@ -70,7 +70,7 @@ class Meter:
     def request(self, model: str, size: int) -> Iterator[Bill]:
         """Holds the likely cost while a request is in flight, so parallel ones can't overspend."""
         price, bill = price_of(model, self._prices), Bill()
-        tokens = {"input_tokens": size // _BYTES_PER_TOKEN, "output_tokens": _USUAL_OUTPUT_TOKENS}
+        tokens = {"input_tokens": size // BYTES_PER_TOKEN, "output_tokens": _USUAL_OUTPUT_TOKENS}
         held = self._hold(model, cost(price, tokens))
         try:
             yield bill

@@ -16,8 +16,8 @@ from skillcomply.errors import InputError, MeasurementError
 from skillcomply.llm.asking import Model, Question
 from skillcomply.llm.endpoint import Endpoint, Endpoints
 from skillcomply.llm.meter import Meter, Stopped
-from skillcomply.llm.providers import Providers, default_models
-from skillcomply.pipeline.examiners import Examiners
+from skillcomply.llm.providers import Providers
+from skillcomply.pipeline.examiners import Examiners, with_default_models
 from skillcomply.runs.cache import Cache
 from skillcomply.sandbox import SANDBOXES
 from skillcomply.sandbox.base import Image, Sandboxes
@@ -56,8 +56,7 @@ class Clients:
                 f"There is no sandbox {sandbox!r}. Choose from: {', '.join(SANDBOXES)}."
             )
         agents = {each.agent: agent_named(each.agent) for each in settings.columns}
-        defaults = default_models(agents[settings.agent].vendor, endpoints)
-        self.settings = settings.with_defaults(defaults)
+        self.settings = with_default_models(settings, endpoints)
         self.run_id, self.endpoints, self.cache = run_id, endpoints, cache
         budget = settings.budget
         self.meter = Meter(budget.dollars, budget.minutes, settings.prices, settings.jobs)

@@ -5,12 +5,21 @@ from collections import defaultdict
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
+from skillcomply.agents import agent_named
+from skillcomply.config import Settings
 from skillcomply.digest import digest
 from skillcomply.llm.asking import Model, Question
-from skillcomply.llm.providers import Providers
+from skillcomply.llm.endpoint import Endpoints
+from skillcomply.llm.providers import Providers, default_models
 from skillcomply.runs.cache import Cache
 
 Answer = TypeVar("Answer")
+
+
+def with_default_models(settings: Settings, endpoints: Endpoints) -> Settings:
+    defaults = default_models(agent_named(settings.agent).vendor, endpoints)
+    unset = {key: model for key, model in defaults.items() if key not in settings.model_fields_set}
+    return settings.model_copy(update=unset)
 
 
 class Examiners:

@@ -2,9 +2,8 @@
 
 from datetime import UTC, datetime
 
-from skillcomply.agents import agent_named
-from skillcomply.llm.providers import default_models
 from skillcomply.pipeline.agenda.subjects import Agenda
+from skillcomply.pipeline.examiners import with_default_models
 from skillcomply.pipeline.options import Options
 from skillcomply.runs.folder import RunFolder
 from skillcomply.runs.model import Manifest, Run, Setup
@@ -26,8 +25,7 @@ def measure(agenda: Agenda, options: Options) -> Run:
 
 
 def _opening(agenda: Agenda, options: Options) -> Manifest:
-    vendor = agent_named(agenda.settings.agent).vendor
-    settings = agenda.settings.with_defaults(default_models(vendor, options.endpoints))
+    settings = with_default_models(agenda.settings, options.endpoints)
     agents, models = (
         ", ".join(dict.fromkeys(names)) for names in zip(*settings.columns, strict=True)
     )

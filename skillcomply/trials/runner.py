@@ -159,7 +159,8 @@ class Runner:
         is_rule, names = version.target.kind == "rule", self.agent.names(version)
         invoked = any(event.name in names and not event.failed for event in trace.events)
         engaged = proof.part_seen("", record.seen) if proof.has_body else is_rule or invoked
-        on_offer = self.agent.lists(version, trace) or proof.description_seen(record.seen)
+        announced = {"skill": trace.skills, "agent": trace.agents, "rule": ()}[version.target.kind]
+        on_offer = any(name in announced for name in names) or proof.description_seen(record.seen)
         own_fault = self.agent.why_unloaded(version)
         offered = on_offer or (engaged and (is_rule or not own_fault))
         if not (offered or own_fault or self.agent.loads_on_demand(version)):

@@ -13,7 +13,8 @@ from skillcomply.config import Settings
 from skillcomply.errors import MeasurementError, SkillcomplyError
 from skillcomply.llm.endpoint import Endpoint, Endpoints, Vendor, api_failure, error_message
 from skillcomply.llm.meter import Meter
-from skillcomply.llm.providers import Providers, default_models, split_name
+from skillcomply.llm.providers import Providers, split_name
+from skillcomply.pipeline.examiners import with_default_models
 from skillcomply.text import sentence
 from skillcomply.upkeep.finding import Finding
 
@@ -30,7 +31,7 @@ _SCHEMA = {
 
 
 def check_models(settings: Settings, endpoints: Endpoints) -> Iterator[Finding]:
-    settings = settings.with_defaults(default_models(agent_named(settings.agent).vendor, endpoints))
+    settings = with_default_models(settings, endpoints)
     models: dict[Vendor, list[str]] = {}
     for own in map(settings.for_column, settings.columns):
         models.setdefault(agent_named(own.agent).vendor, []).extend(
